@@ -1,0 +1,65 @@
+#include "core/data_file.h"
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+#include <map>
+#include <mutex>
+
+#include "core/error.h"
+#include "core/files.h"
+
+namespace warplens {
+namespace {
+
+bool is_image_extension(std::string_view extension) {
+  constexpr std::array extensions{".png", ".jpg", ".jpeg", ".bmp", ".gif", ".pgm", ".ppm"};
+  return std::ranges::find(extensions, extension) != extensions.end();
+}
+
+}  // namespace
+
+Scalar converted(Scalar value, ScalarType type) {
+  if (value.type == type) return value;
+  const double number = value.number();
+  const Scalar quick = Scalar::from(type, std::isfinite(number) || is_real(type) ? number : 0);
+  const bool fits = is_real(type) ? std::isfinite(quick.number()) == std::isfinite(number)
+                                  : quick.number() == number && std::abs(number) < 0x1p53 && type != ScalarType::Bool;
+  return fits ? quick : Scalar::parse(type, value.exact_text(), "A value");
+}
+
+ArrayData read_data_file(const std::filesystem::path& path, ScalarType type, uint32_t channels) {
+  const std::string extension = extension_of(path);
+  std::string content = read_file(path, max_data_file_bytes);
+  try {
+    if (extension == ".npy") return parse_npy(content, type);
+    if (is_image_extension(extension)) return parse_image(content, type, channels);
+    return parse_table(decoded_text(std::move(content)), type);
+  } catch (const InputError& error) {
+    throw InputError("{}: {}", path.string(), error.what());
+  }
+}
+
+void check_data_file(const std::filesystem::path& path, const ArraySpec& array) {
+  const std::string extension = extension_of(path);
+  if (extension == ".csv" || extension == ".tsv" || extension == ".txt" || extension == ".npy") return;
+  if (extension != ".png" && extension != ".jpg" && extension != ".jpeg" && extension != ".bmp") {
+    throw InputError("Cannot save {}: the name must end in .csv, .tsv, .txt, .npy, .png, .jpg or .bmp.", path.string());
+  }
+  if (array.rank() != 2 || array.channels > 4 || array.bytes() > max_data_file_bytes / 2) {
+    throw InputError("Cannot save {} as an image: its shape is {}, and an image needs rows and columns, up to 1 GiB.",
+                     array.name, shape_text(array.shape));
+  }
+}
+
+void write_data_file(const std::filesystem::path& path, const ArraySpec& array, std::span<const std::byte> cells) {
+  check_data_file(path, array);
+  const std::string extension = extension_of(path);
+  write_file(path, [&](std::ostream& stream) {
+    if (extension == ".npy") return write_npy(stream, array, cells);
+    if (is_image_extension(extension)) return write_image(stream, array, cells, extension);
+    write_table(stream, array, cells, extension == ".csv" ? ',' : '\t');
+  });
+}
+
+}  // namespace warplens

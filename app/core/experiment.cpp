@@ -1,0 +1,196 @@
+#include "core/experiment.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cmath>
+
+#include "core/argument.h"
+#include "core/error.h"
+#include "core/text.h"
+
+namespace warplens {
+namespace {
+
+// A scalar with this value follows the problem's size.
+constexpr std::string_view follows_size = "n";
+
+const ArrayDefault* find_default(const Kernel& kernel, const Parameter& parameter) {
+  const auto found = std::ranges::find(kernel.arrays, parameter.name, &ArrayDefault::name);
+  return found == kernel.arrays.end() ? nullptr : &*found;
+}
+
+void check_argument_names(const Kernel& kernel, const Arguments& arguments) {
+  std::vector<std::string> names;
+  for (const Parameter& parameter : kernel.parameters) names.push_back(parameter.name);
+  for (const auto& [name, value] : arguments) {
+    if (std::ranges::find(names, name) != names.end()) continue;
+    throw InputError("{} has no argument \"{}\". It takes {}.", kernel.name, name,
+                     names.empty() ? "none" : listed(names));
+  }
+}
+
+std::string argument_text(const Experiment& experiment, const Parameter& parameter) {
+  const auto given = experiment.setup.arguments.find(parameter.name);
+  return given != experiment.setup.arguments.end() ? given->second : default_argument(*experiment.kernel, parameter);
+}
+
+ArraySpec plan_array(const Experiment& experiment, const Parameter& parameter) {
+  const ArrayDefault* const described = find_default(*experiment.kernel, parameter);
+  ArraySpec array{.name = parameter.name,
+                  .type = parameter.type,
+                  .channels = std::max(parameter.channels, described != nullptr ? described->channels : 1),
+                  .role = described != nullptr ? described->role : Role::InOut,
+                  .symbol = parameter.symbol};
+  apply_array_argument(argument_text(experiment, parameter), array);
+  return array;
+}
+
+// With no size given, it comes from a size argument, or else from the first array that brings its own shape.
+uint64_t problem_size(const Experiment& experiment, const std::vector<ArraySpec>& arrays) {
+  const Kernel& kernel = *experiment.kernel;
+  if (experiment.setup.n) return *experiment.setup.n;
+  for (const Parameter& parameter : kernel.parameters) {
+    const std::string text = argument_text(experiment, parameter);
+    if (parameter.is_array || default_argument(kernel, parameter) != follows_size || text == follows_size) continue;
+    const double size = Scalar::parse(parameter.type, text, parameter.name).number();
+    if (size >= 0) return static_cast<uint64_t>(size);
+  }
+  for (const ArraySpec& array : arrays) {
+    const auto described = std::ranges::find(kernel.arrays, array.name, &ArrayDefault::name);
+    if (array.shape.empty() || !array.symbol.empty() || (described != kernel.arrays.end() && described->shape)) continue;
+    if (kernel.rank > 1 && array.rank() == kernel.rank) return array.extent(0);
+    const uint64_t elements = array.count() / array.channels;
+    return static_cast<uint64_t>(std::pow(static_cast<double>(elements) + 0.5, 1.0 / kernel.rank));
+  }
+  return kernel.default_n;
+}
+
+void check_size(const Kernel& kernel, uint64_t n) {
+  if (n == 0) throw InputError("The size n must be at least 1: there is nothing to compute on 0 elements.");
+  const uint64_t elements = count_of(Shape(kernel.rank, n));
+  // Built-in kernels index with int, as the tutorials do, and the last block may reach past n.
+  constexpr uint64_t most_elements = (uint64_t{1} << 31) - (1U << 22);
+  if (elements > most_elements) {
+    throw InputError("n = {} is too large: it makes {} elements, which is more than an int can index and needs {} of "
+                     "memory for each array of floats. The limit is {} elements.",
+                     grouped(n), grouped(elements), bytes_text(saturating_product(elements, 4)), grouped(most_elements));
+  }
+}
+
+void settle_shape(ArraySpec& array, const Shape& expected, const Parameter& parameter) {
+  if (array.shape.empty() || array.count() == count_of(expected)) {
+    if (array.rank() < 2) array.shape = expected;
+  } else if (!parameter.symbol.empty()) {
+    throw InputError("{} is declared with {} and cannot hold {}.", array.name, counted(count_of(expected), "value"),
+                     grouped(array.count()));
+  }
+}
+
+}  // namespace
+
+Dim3 threads_needed(const Kernel& kernel, uint64_t n, Dim3 block) {
+  if (kernel.threads_needed) return kernel.threads_needed(n, block);
+  Dim3 threads;
+  for (int axis = 0; axis < kernel.rank; ++axis) threads[axis] = static_cast<uint32_t>(n);
+  return threads;
+}
+
+Dim3 covering_grid(const Kernel& kernel, uint64_t n, Dim3 block) {
+  Dim3 grid = threads_needed(kernel, n, block);
+  for (int axis = 0; axis < 3; ++axis) grid[axis] = static_cast<uint32_t>(ceil_div(grid[axis], std::max(1U, block[axis])));
+  return grid;
+}
+
+std::string default_argument(const Kernel& kernel, const Parameter& parameter) {
+  if (const ArrayDefault* const described = find_default(kernel, parameter)) return described->fill;
+  if (parameter.is_array) return "random";
+  const auto given = kernel.scalars.find(parameter.name);
+  return given != kernel.scalars.end() ? given->second : std::string(follows_size);
+}
+
+Shape expected_shape(const Kernel& kernel, const Parameter& parameter, const Problem& problem) {
+  const ArrayDefault* const described = find_default(kernel, parameter);
+  Shape shape = !parameter.symbol.empty()                  ? parameter.symbol_shape
+                : described != nullptr && described->shape ? described->shape(problem)
+                                                           : Shape(kernel.rank, problem.n);
+  const uint32_t channels = std::max(parameter.channels, described != nullptr ? described->channels : 1);
+  if (channels > 1) shape.push_back(channels);
+  return shape;
+}
+
+Plan make_plan(const Experiment& experiment) {
+  const Kernel& kernel = *experiment.kernel;
+  const Setup& setup = experiment.setup;
+  check_argument_names(kernel, setup.arguments);
+
+  Plan plan{.kernel = experiment.kernel, .checks = experiment.checks, .cache = experiment.cache};
+  for (const Parameter& parameter : kernel.parameters) {
+    if (parameter.is_array) plan.arrays.push_back(plan_array(experiment, parameter));
+  }
+  plan.n = problem_size(experiment, plan.arrays);
+  check_size(kernel, plan.n);
+
+  for (const Parameter& parameter : kernel.parameters) {
+    if (parameter.is_array) continue;
+    const std::string text = argument_text(experiment, parameter);
+    plan.scalars[parameter.name] =
+        parse_scalar_argument(trimmed(text) == follows_size ? std::to_string(plan.n) : text, parameter);
+  }
+  const Problem problem = plan.problem();
+  auto array = plan.arrays.begin();
+  for (const Parameter& parameter : kernel.parameters) {
+    if (parameter.is_array) settle_shape(*array++, expected_shape(kernel, parameter, problem), parameter);
+  }
+
+  plan.launch.block = setup.block.value_or(kernel.default_block);
+  plan.launch.grid = setup.grid.value_or(covering_grid(kernel, plan.n, plan.launch.block));
+  plan.launch.shared_bytes =
+      setup.shared_bytes.value_or(saturating_product(kernel.shared_bytes_per_thread, plan.launch.block.count()));
+  return plan;
+}
+
+const ArraySpec* Plan::find_array(std::string_view name) const {
+  const auto found = std::ranges::find(arrays, name, &ArraySpec::name);
+  return found == arrays.end() ? nullptr : &*found;
+}
+
+Problem Plan::problem() const {
+  Problem problem{n};
+  for (const auto& [name, values] : scalars) problem.scalars[name] = values.front().number();
+  return problem;
+}
+
+bool Plan::same_inputs(const Plan& other) const {
+  return kernel == other.kernel && n == other.n && arrays == other.arrays && scalars == other.scalars;
+}
+
+uint64_t Plan::array_bytes() const {
+  constexpr uint64_t beyond_any_memory = uint64_t{1} << 56;
+  uint64_t total = 0;
+  for (const ArraySpec& array : arrays) total += std::min(array.bytes(), beyond_any_memory);
+  return total;
+}
+
+std::string Plan::launch_code() const {
+  const auto dim = [](Dim3 value) {
+    return value.rank() == 1 ? dim_text(value) : fmt::format("dim3({})", dim_text(value, ", "));
+  };
+  std::map<uint32_t, std::vector<std::string>> members;
+  for (const Parameter& parameter : kernel->parameters) {
+    if (!parameter.symbol.empty()) continue;
+    if (parameter.is_array) {
+      members[parameter.argument].push_back(parameter.name);
+    } else {
+      for (const Scalar& value : scalars.at(parameter.name)) members[parameter.argument].push_back(value.literal());
+    }
+  }
+  std::vector<std::string> arguments;
+  for (const auto& [position, values] : members) {
+    arguments.push_back(values.size() == 1 ? values.front() : fmt::format("{{{}}}", fmt::join(values, ", ")));
+  }
+  return fmt::format("{}<<<{}, {}{}>>>({});", kernel->name, dim(launch.grid), dim(launch.block),
+                     launch.shared_bytes > 0 ? fmt::format(", {}", launch.shared_bytes) : "", fmt::join(arguments, ", "));
+}
+
+}  // namespace warplens

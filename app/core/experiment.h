@@ -1,0 +1,52 @@
+// An Experiment is what a person asks for. A Plan is the same with every default worked out.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "core/kernel.h"
+#include "core/timing.h"
+
+namespace warplens {
+
+enum class Checks : uint8_t { All, Bounds };
+
+struct Experiment {
+  KernelPtr kernel;
+  Setup setup;
+  std::string device = "auto";
+  Checks checks = Checks::All;
+  Cache cache = Cache::Warm;
+
+  bool operator==(const Experiment&) const = default;
+};
+
+struct Plan {
+  KernelPtr kernel;
+  uint64_t n = 0;
+  Launch launch;
+  Checks checks = Checks::All;
+  Cache cache = Cache::Warm;
+  std::vector<ArraySpec> arrays;
+  std::map<std::string, std::vector<Scalar>> scalars;  // several for a float4
+
+  const ArraySpec* find_array(std::string_view name) const;
+  Problem problem() const;
+  // The same arrays and scalars, whatever the launch.
+  bool same_inputs(const Plan& other) const;
+  uint64_t array_bytes() const;
+  // "saxpy<<<3, 4>>>(10, 2.0f, x, y);"
+  std::string launch_code() const;
+};
+
+// Throws InputError. An invalid launch is planned all the same: see launch_check.h.
+Plan make_plan(const Experiment& experiment);
+
+Dim3 threads_needed(const Kernel& kernel, uint64_t n, Dim3 block);
+Dim3 covering_grid(const Kernel& kernel, uint64_t n, Dim3 block);
+// What a parameter is given when the setup does not name it.
+std::string default_argument(const Kernel& kernel, const Parameter& parameter);
+// The shape that the kernel's description expects of an array.
+Shape expected_shape(const Kernel& kernel, const Parameter& parameter, const Problem& problem);
+
+}  // namespace warplens

@@ -1,0 +1,42 @@
+#include "core/finding.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <array>
+
+namespace warplens {
+
+std::string_view name_of(Severity severity) {
+  constexpr std::array names{"error", "warning", "hint"};
+  return names.at(static_cast<size_t>(severity));
+}
+
+std::string_view name_of(FindingKind kind) {
+  constexpr std::array names{
+      "invalid-launch", "out-of-bounds", "host-pointer",  "use-after-free",     "misaligned",
+      "race",           "barrier-divergence", "uninitialized", "hang",          "unsupported",
+      "trap",           "device-fault",  "unwritten",     "disagreement",       "unchecked-error",
+      "idle-lanes",     "uncoalesced",   "bank-conflict", "divergence",         "low-occupancy", "rounding"};
+  return names.at(static_cast<size_t>(kind));
+}
+
+bool has_error(const std::vector<Finding>& findings) {
+  return std::ranges::find(findings, Severity::Error, &Finding::severity) != findings.end();
+}
+
+bool has_kind(const std::vector<Finding>& findings, FindingKind kind) {
+  return std::ranges::find(findings, kind, &Finding::kind) != findings.end();
+}
+
+void sort_findings(std::vector<Finding>& findings) {
+  std::ranges::stable_sort(findings, {}, &Finding::severity);
+}
+
+std::string report_line(const Finding& finding) {
+  const std::string place =
+      finding.where.line > 0 ? fmt::format("{}:{}: ", finding.where.file, finding.where.line) : "";
+  return fmt::format("{}{}: {}: {}", place, name_of(finding.severity), name_of(finding.kind), finding.message);
+}
+
+}  // namespace warplens

@@ -1,0 +1,27 @@
+// Reads sizes, shapes, lists and ranges as people type them. `what` names the field in messages.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string_view>
+#include <vector>
+
+#include "core/launch.h"
+
+namespace warplens {
+
+constexpr size_t max_sweep_points = 4096;
+
+// A decimal or scientific number, inf or nan; nothing if `text` is anything else.
+std::optional<double> parse_real(std::string_view text);
+
+uint64_t parse_count(std::string_view text, std::string_view what);  // 1000, 1,000, 1e6, 2^20
+uint32_t parse_extent(std::string_view text, std::string_view what);
+std::vector<uint64_t> parse_shape(std::string_view text, std::string_view what);  // 64x48
+Dim3 parse_dim(std::string_view text, std::string_view what);                     // 256, 16x16, 8x8x4
+
+// Comma-separated values and ranges: 32:1024:32 adds, 2^10:2^24:x2 multiplies.
+std::vector<uint64_t> parse_counts(std::string_view text, std::string_view what);
+std::vector<Dim3> parse_dims(std::string_view text, std::string_view what);
+
+}  // namespace warplens

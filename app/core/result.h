@@ -1,0 +1,99 @@
+// What a run yields: plain values, immutable once published, shared by the window and the command line.
+#pragma once
+
+#include <map>
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "core/device.h"
+#include "core/experiment.h"
+#include "core/finding.h"
+#include "core/observations.h"
+#include "core/timing.h"
+
+namespace warplens {
+
+enum class Check : uint8_t { None, Match, Mismatch };
+
+constexpr std::string_view name_of(Check check) {
+  return check == Check::None ? "none" : check == Check::Match ? "match" : "mismatch";
+}
+
+// Every `step`th cell from `first` on. Arrays stay where they were computed, and views ask for slices.
+struct Slice {
+  std::string array;
+  uint64_t first = 0;
+  uint64_t count = 0;
+  uint64_t step = 1;
+
+  auto operator<=>(const Slice&) const = default;
+};
+
+// A slice after one launch.
+struct Cells {
+  std::vector<uint64_t> bits;
+  std::map<uint64_t, double> expected;  // by position in the slice, for the cells that are wrong
+};
+
+struct ArraySummary {
+  static constexpr uint64_t head_cells = 4096;
+  static constexpr uint64_t mismatch_bands = 512;
+
+  Cells head;
+  double lowest = 0;  // finite values after the launch
+  double highest = 0;
+  uint64_t digest = 0;
+  uint64_t checked = 0;  // cells compared with the reference
+  uint64_t rounded = 0;  // of those, the ones that differ within the tolerance
+  uint64_t mismatches = 0;
+  std::vector<uint64_t> mismatch_marks;  // the first wrong cell in each band of the array that has one
+};
+
+// The steps of the host's side, as the tutorials teach them, and what they are compared with.
+enum class Phase : uint8_t {
+  Allocate,
+  CopyIn,
+  CopyOut,
+  Free,
+  PinnedCopyIn,
+  PinnedCopyOut,
+  CpuLoop,
+  HostClockNoWait,
+  EventsAroundSync,
+  TimerFloor,
+};
+
+constexpr std::array<std::string_view, 10> phase_names{
+    "allocate", "copy_in", "copy_out", "free", "pinned_copy_in", "pinned_copy_out", "cpu_loop",
+    "host_clock_no_wait", "events_around_sync", "timer_floor"};
+
+// What a device found. This is the part of a result that comes from a worker.
+struct Measurement {
+  bool ran = false;
+  Check check = Check::None;
+  Timing time;
+  std::map<Phase, Timing> phases;
+  KernelResources resources;
+  std::map<std::string, ArraySummary> arrays;
+  std::vector<Finding> findings;
+  std::shared_ptr<const Observations> observations;
+};
+
+// How a GPU's output compares with the emulator's.
+enum class Agreement : uint8_t { NotCompared, Identical, WithinRounding, Different };
+
+struct Result : Measurement {
+  Experiment experiment;
+  Plan plan;
+  DeviceInfo device;
+  Agreement agreement = Agreement::NotCompared;
+  std::string notice;  // why the device is not the one asked for
+
+  bool failed() const { return has_error(findings) || check == Check::Mismatch; }
+};
+
+using ResultPtr = std::shared_ptr<const Result>;
+
+}  // namespace warplens

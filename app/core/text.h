@@ -1,0 +1,30 @@
+// Numbers and names as people read them. Independent of the locale.
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "core/launch.h"
+
+namespace warplens {
+
+std::string grouped(uint64_t value);                         // 16,777,216
+std::string counted(uint64_t count, std::string_view noun);  // 1 thread, 12 threads
+std::string significant(double value, int digits = 3);       // 75.8, 2,750, 0.0125
+std::string duration_text(double microseconds);              // 75.8 µs, 2.52 ms
+std::string bytes_text(uint64_t bytes);                      // 40 B, 64 MiB
+std::string size_text(uint64_t n);                           // 1,000, or 2^24 for large powers of two
+std::string dim_text(Dim3 dim, std::string_view separator = "×");  // 256, 16×16
+std::string index_text(Dim3 index, int rank);                      // 3, (3, 1)
+std::string listed(const std::vector<std::string>& items);         // a, b and c
+std::string thread_text(ThreadId id, const Launch& launch);        // thread 2 of block 1
+std::string capitalized(std::string text);
+std::string lowercased(std::string_view text);
+std::string demangled(const std::string& symbol);
+
+std::string_view trimmed(std::string_view text);
+std::vector<std::string_view> split(std::string_view text, std::string_view separators);
+
+}  // namespace warplens

@@ -1,0 +1,29 @@
+# NVIDIA's compiler makes the PTX. It is either an installed toolkit or the wheels that ./dev puts in .toolkit.
+find_program(WARPLENS_NVCC nvcc HINTS ENV CUDA_HOME ENV CUDA_PATH PATH_SUFFIXES bin
+             PATHS /usr/local/cuda "${PROJECT_SOURCE_DIR}/.toolkit/nvidia/cu13")
+if(NOT WARPLENS_NVCC)
+  message(FATAL_ERROR "nvcc was not found. Run ./dev build, or pass -DWARPLENS_NVCC=/path/to/nvcc.")
+endif()
+cmake_path(GET WARPLENS_NVCC PARENT_PATH toolkit_bin)
+cmake_path(GET toolkit_bin PARENT_PATH WARPLENS_TOOLKIT)
+find_program(WARPLENS_PTXAS ptxas HINTS "${toolkit_bin}" REQUIRED)
+find_path(WARPLENS_CUDA_INCLUDE cuda_occupancy.h HINTS "${WARPLENS_TOOLKIT}/include" REQUIRED)
+
+# Headers only: the driver and NVRTC are loaded at run time.
+add_library(cuda_headers INTERFACE)
+target_include_directories(cuda_headers SYSTEM INTERFACE "${WARPLENS_CUDA_INCLUDE}")
+
+# Compiles a .cu file and adds it to `target` as `const CompiledFile <name>_cu`.
+function(warplens_embed_cuda target source)
+  cmake_path(GET source STEM name)
+  set(output "${CMAKE_CURRENT_BINARY_DIR}/embedded/${name}_cu.cpp")
+  add_custom_command(
+    OUTPUT "${output}"
+    COMMAND "${CMAKE_COMMAND}" "-DNVCC=${WARPLENS_NVCC}" "-DPTXAS=${WARPLENS_PTXAS}" "-DSOURCE=${source}"
+            "-DOUTPUT=${output}" -P "${PROJECT_SOURCE_DIR}/cmake/EmbedCuda.cmake"
+    DEPENDS "${source}" "${PROJECT_SOURCE_DIR}/cmake/EmbedCuda.cmake"
+    COMMENT "Compiling ${name}.cu"
+    VERBATIM)
+  target_sources(${target} PRIVATE "${output}")
+  set_source_files_properties("${output}" TARGET_DIRECTORY ${target} PROPERTIES UNITY_GROUP embedded)
+endfunction()
