@@ -1,0 +1,52 @@
+// Runs one block at a time. The threads at the lowest segment go first, so that those behind catch up and
+// reconverge.
+#pragma once
+
+#include <vector>
+
+#include "core/control.h"
+#include "emulator/block_state.h"
+
+namespace warplens::emulator {
+
+class BlockRunner {
+ public:
+  // A waiting block polls memory that another block may change. A stuck one found nothing new when it looked.
+  enum class Status : uint8_t { Finished, Waiting, Stuck };
+
+  BlockRunner(GridState& grid, std::vector<Observer*> observers);
+
+  void start(uint64_t number);
+  // Throws LaunchStopped and Cancelled.
+  Status resume(const Control& control);
+  [[noreturn]] void stop_as_deadlocked() const;
+
+ private:
+  struct Path {
+    uint32_t segment = 0;
+    ThreadSet threads;
+  };
+  using Paths = std::vector<Path>;  // in falling order of segments
+
+  static void join(Paths& paths, uint32_t segment, const ThreadSet& threads);
+  void run_path(uint32_t at, const Control& control);
+  void run_all(const std::vector<Instruction>& instructions);
+  void pass_loop(const Segment& latch, const Control& control);
+  void release_barrier();
+  void note_stores_past_barrier(const Segment& segment);
+  uint64_t digest() const;
+
+  BlockState state_;
+  Paths ready_;
+  Paths yielded_;
+  Paths at_warp_sync_;
+  Paths at_barrier_;
+  ThreadSet whole_block_;
+  ThreadSet past_barrier_;
+
+  uint64_t loop_turns_ = 0;
+  uint64_t loop_digest_ = 0;
+  uint64_t yield_digest_ = 0;
+};
+
+}  // namespace warplens::emulator

@@ -1,0 +1,71 @@
+#include "emulator/block_state.h"
+
+#include <memory>
+
+namespace warplens::emulator {
+
+BlockState::BlockState(GridState& grid_state, std::vector<Observer*> watching)
+    : grid(grid_state),
+      program(grid_state.program),
+      fault_observers(std::move(watching)),
+      observers(fault_observers) {
+  std::erase_if(observers, [](const Observer* observer) { return observer->only_faults(); });
+  const Launch& launch = grid.launch;
+  constexpr size_t cache_line = 64;
+  size_t bytes = program.uniform_bytes + size_t{program.warp_bytes} * launch.block_warps() + cache_line;
+  register_file = Pages(bytes, Pages::Use::Sparse);
+  void* start = register_file.data();
+  registers = static_cast<std::byte*>(std::align(cache_line, 0, start, bytes));
+
+  shared_memory = Pages(program.static_shared_bytes + launch.shared_bytes, Pages::Use::Sparse);
+  for (const SharedVariable& variable : program.shared) {
+    const auto index = static_cast<uint32_t>(shared.size());
+    shared.push_back({.base = address::shared + address::of_shared_variable(index),
+                      .size = variable.dynamic ? launch.shared_bytes : variable.size,
+                      .data = shared_memory.data() + variable.offset,
+                      .space = ptx::Space::Shared,
+                      .number = index,
+                      .bank_offset = variable.offset,
+                      .name = ptx::plain_name(variable.symbol)});
+  }
+
+  local = {.base = address::local + address::middle, .space = ptx::Space::Local, .name = "a local array"};
+  if (program.stack_bytes > 0) {
+    local.storage = Pages(size_t{program.stack_bytes} * launch.block_threads(), Pages::Use::Sparse);
+    local.data = local.storage.data();
+    stacks.resize(launch.block_threads());
+  }
+  parameters = {.base = address::parameters + address::middle,
+                .size = grid.parameters.size(),
+                .data = grid.parameters.data(),
+                .space = ptx::Space::Param,
+                .name = "the kernel's arguments"};
+}
+
+Region* BlockState::find(uint64_t generic) {
+  switch (address::window_of(generic)) {
+    case address::window_of(address::shared): return find_shared(static_cast<uint32_t>(generic));
+    case address::window_of(address::local): return stacks.empty() ? nullptr : &local;
+    case address::window_of(address::parameters): return &parameters;
+    default: return grid.memory.find(generic);
+  }
+}
+
+std::span<std::byte> BlockState::bytes_from(uint64_t generic, uint32_t thread) {
+  const Region* const region = find(generic);
+  if (region == nullptr) return {};
+  const std::span whole = region == &local ? std::span(stack_of(thread), stacks[thread].top)
+                                           : std::span(region->data, region->size);
+  const uint64_t offset = generic - region->base;
+  return offset < whole.size() ? whole.subspan(offset) : std::span<std::byte>();
+}
+
+void BlockState::stop(FindingKind kind, uint32_t site, uint32_t thread, std::string message) const {
+  const SourceLine& where = program.sites[site].where;
+  throw LaunchStopped{{.kind = kind,
+                       .message = std::move(message),
+                       .where = where,
+                       .evidence = {{.thread = ThreadId{number, thread}, .line = where.line}}}};
+}
+
+}  // namespace warplens::emulator

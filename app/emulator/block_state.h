@@ -1,0 +1,105 @@
+// The registers and memories of one running block: what instructions change and observers read.
+#pragma once
+
+#include <atomic>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "core/lanes.h"
+#include "emulator/memory.h"
+#include "emulator/observer.h"
+#include "emulator/program.h"
+
+namespace warplens::emulator {
+
+// As many as a large GPU has. It bounds how many blocks can wait for each other.
+constexpr uint32_t multiprocessors = 132;
+
+// What all blocks of a launch share.
+struct GridState {
+  const Program& program;
+  Memory& memory;
+  Launch launch;
+  std::vector<std::byte> parameters;
+  uint64_t grid_barrier = 0;                       // the address of a cooperative launch's counter
+  uint64_t instruction_limit = uint64_t{1} << 30;  // warp instructions in one block
+
+  bool parallel = false;
+  std::atomic<bool> reached_limit = false;
+  uint64_t heap_bytes = 0;
+  std::string printed;
+};
+
+// Thrown when the launch cannot go on.
+struct LaunchStopped {
+  Finding finding;
+};
+
+struct ThreadStack {
+  uint32_t frame = 0;
+  uint32_t top = 0;
+  std::vector<uint64_t> saved;  // registers and call sites, out of the kernel's reach
+};
+
+struct BarrierVote {
+  uint32_t threads = 0;
+  uint32_t yes = 0;
+};
+
+struct BlockState {
+  BlockState(GridState& grid_state, std::vector<Observer*> watching);
+
+  template <class T>
+  T* row(Row row, uint32_t warp) const {
+    return reinterpret_cast<T*>(registers + row.offset + size_t{warp} * row.warp_stride);
+  }
+  uint64_t read(Register source, uint32_t thread) const {
+    const uint32_t warp = thread / warp_size;
+    return source.bytes == 8 ? row<uint64_t>(source.row, warp)[thread % warp_size]
+                             : row<uint32_t>(source.row, warp)[thread % warp_size];
+  }
+  void write(Register target, uint32_t thread, uint64_t bits) const {
+    if (target.bytes == 8) {
+      row<uint64_t>(target.row, thread / warp_size)[thread % warp_size] = bits;
+    } else {
+      row<uint32_t>(target.row, thread / warp_size)[thread % warp_size] = static_cast<uint32_t>(bits);
+    }
+  }
+
+  Region* find_shared(uint32_t shared_address) {
+    const uint32_t variable = (shared_address >> address::shared_shift) - 1;
+    return variable < shared.size() ? &shared[variable] : nullptr;
+  }
+  Region* find(uint64_t generic);
+  std::byte* stack_of(uint32_t thread) const { return local.data + size_t{thread} * program.stack_bytes; }
+  // What the thread may read from the address on; empty if nothing.
+  std::span<std::byte> bytes_from(uint64_t generic, uint32_t thread);
+
+  [[noreturn]] void stop(FindingKind kind, uint32_t site, uint32_t thread, std::string message) const;
+
+  std::byte* registers = nullptr;
+  ThreadSet active;
+  ThreadSet taken;  // the active threads for which the last test held
+  ThreadSet live;   // those that have not exited
+
+  GridState& grid;
+  const Program& program;
+  std::vector<Observer*> fault_observers;
+  std::vector<Observer*> observers;
+  uint64_t number = 0;
+  Dim3 index;
+  uint64_t instructions = 0;  // warp instructions so far; also the block's clock
+  uint64_t stores = 0;
+  BarrierVote gathering_vote;
+  BarrierVote finished_vote;
+
+  Pages register_file;
+  Pages shared_memory;
+  std::vector<Region> shared;
+  Region local;
+  Region parameters;
+  std::vector<ThreadStack> stacks;
+};
+
+}  // namespace warplens::emulator

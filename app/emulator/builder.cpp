@@ -1,0 +1,239 @@
+#include "emulator/builder.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "core/error.h"
+#include "core/text.h"
+#include "emulator/decoder.h"
+#include "emulator/instructions/table.h"
+
+namespace warplens::emulator {
+namespace {
+
+constexpr uint64_t most_frame_bytes = uint64_t{512} << 10;
+constexpr uint32_t recursion_stack_bytes = 32 << 10;
+
+// Parameters come first and local arrays last, where running past their end leaves the frame.
+FunctionLayout lay_out(const ptx::Function& function, uint32_t& parameter_bytes) {
+  FunctionLayout layout{.source = &function,
+                        .variable_offsets = std::vector<uint32_t>(function.variables.size())};
+  const auto place = [&](size_t index, uint32_t& used) {
+    const ptx::Variable& variable = function.variables[index];
+    const uint64_t offset = round_up(used, variable.alignment);
+    if (offset + variable.size > most_frame_bytes) {
+      throw InputError("{} needs more than {} of local memory for each thread, which is the limit.",
+                       ptx::plain_name(function.name), bytes_text(most_frame_bytes));
+    }
+    layout.variable_offsets[index] = static_cast<uint32_t>(offset);
+    used = static_cast<uint32_t>(offset + variable.size);
+  };
+  for (const ptx::Space space : {ptx::Space::Param, ptx::Space::Local}) {
+    for (size_t i = 0; i < function.variables.size(); ++i) {
+      const bool of_kernel = function.is_entry && i < function.result_count + function.parameter_count;
+      if (function.variables[i].space == space) place(i, of_kernel ? parameter_bytes : layout.frame_bytes);
+    }
+  }
+  // A call always takes some stack, so that endless recursion overflows it.
+  layout.frame_bytes =
+      static_cast<uint32_t>(round_up(std::max(layout.frame_bytes, function.is_entry ? 0U : 1U), 16));
+  return layout;
+}
+
+struct TestPredicate {
+  static void run(const Instruction& instruction, BlockState& block) {
+    const auto flip = static_cast<uint32_t>(instruction.immediate);
+    block.taken = {};
+    for (const uint32_t warp : Bits(block.active.warps)) {
+      const uint32_t lanes = lanes_where(block.row<uint32_t>(instruction.rows[0], warp));
+      block.taken.add(warp, (lanes ^ flip) & block.active.masks[warp]);
+    }
+  }
+};
+
+void stop_launch(const Instruction& instruction, BlockState& block) {
+  block.stop(static_cast<FindingKind>(instruction.immediate & 0xff), instruction.site, block.active.lowest(),
+             block.program.messages[instruction.immediate >> 8]);
+}
+
+}  // namespace
+
+Program Builder::build(const ptx::Function& kernel) {
+  number_of(kernel);
+  for (uint32_t number = 0; number < program().functions.size(); ++number) add_function(number);
+  order_segments(draft_);
+  trace_pointers(draft_);
+  place_registers(draft_, purpose_ == Purpose::Replay);
+  size_memories();
+  return std::move(draft_.program);
+}
+
+void Builder::size_memories() {
+  Program& built = program();
+
+  for (SharedVariable& variable : built.shared) {
+    if (variable.dynamic) continue;
+    variable.offset = round_up(built.static_shared_bytes, variable.offset);
+    built.static_shared_bytes = variable.offset + variable.size;
+  }
+  for (SharedVariable& variable : built.shared) {
+    if (variable.dynamic)
+      variable.offset = built.static_shared_bytes = round_up(built.static_shared_bytes, 16);
+  }
+  for (const FunctionLayout& layout : built.functions) built.stack_bytes += layout.frame_bytes;
+  if (std::ranges::any_of(built.functions, &FunctionLayout::recursive))
+    built.stack_bytes += recursion_stack_bytes;
+}
+
+uint32_t Builder::number_of(const ptx::Function& function) {
+  auto& functions = program().functions;
+  const auto number = static_cast<uint32_t>(std::ranges::find(functions, &function, &FunctionLayout::source) -
+                                            functions.begin());
+  if (number == functions.size()) functions.push_back(lay_out(function, program().parameter_bytes));
+  return number;
+}
+
+void Builder::add_function(uint32_t number) {
+  function_ = number;
+  const ptx::Function& source = *function().source;
+  registers_.clear();
+  labels_.clear();
+  for (const ptx::Scope& scope : source.scopes) {
+    for (const auto& [name, declared] : scope.names) {
+      // Labels that only the debug information uses would cut the code into needless pieces.
+      const bool is_target = !name.starts_with("$L__tmp") && !name.starts_with("$L__func");
+      if (declared.kind == ptx::Declaration::Kind::Label && is_target && !labels_.contains(declared.index)) {
+        labels_[declared.index] = new_segment();
+      }
+    }
+  }
+  counted_sites_ = static_cast<uint32_t>(program().sites.size());
+  program().functions[number].first_site = counted_sites_;
+  begin(program().functions[number].entry = new_segment());
+
+  static const ptx::Statement final_return{.opcode = "ret"};
+  for (uint32_t index = 0; index <= source.body.size(); ++index) {
+    const ptx::Statement& statement = index < source.body.size() ? source.body[index] : final_return;
+    const SourceLine where = module_.source().source_of(statement);
+    if (const auto label = labels_.find(index); label != labels_.end()) {
+      continue_in(label->second);
+    } else if (purpose_ == Purpose::Replay && index > 0 && where != site().where) {
+      end_segment(Ending::Jump);
+    }
+    site_ = static_cast<uint32_t>(program().sites.size());
+    program().sites.push_back({&statement, where, module_.source().is_from_library(statement)});
+    add_statement(statement);
+  }
+}
+
+void Builder::add_statement(const ptx::Statement& statement) {
+  Decoder decoder(*this, statement);
+  std::optional<uint32_t> after_guard;
+  ++counted_sites_;
+  try {
+    const InstructionForm* const form = find_instruction(decoder.mnemonic());
+    if (statement.guard && decoder.mnemonic() != "bra") {
+      const Value guard = decoder.named(*statement.guard);
+      after_guard = new_segment();
+      --counted_sites_;
+      branch(guard, !statement.guard->negated, *after_guard);
+      ++counted_sites_;
+    }
+    if (form == nullptr) throw Unsupported{};
+    form->decode(decoder);
+    decoder.finish();
+  } catch (const Unsupported& unsupported) {
+    std::erase_if(draft_.steps[segment_], [&](const Step& step) { return step.site == site_; });
+    emit_stop(
+        FindingKind::Unsupported,
+        fmt::format("The emulator does not support {}. A GPU can still run this kernel.",
+                    unsupported.what.empty() ? "the instruction " + statement.opcode : unsupported.what));
+  }
+  if (after_guard) continue_in(*after_guard);
+}
+
+Value Builder::temporary(uint32_t bytes) {
+  draft_.values.push_back({bytes, function_});
+  return static_cast<Value>(draft_.values.size() - 1);
+}
+
+Value Builder::constant(uint64_t bits, uint32_t bytes) {
+  const auto [known, is_new] = constants_.try_emplace({bits, bytes});
+  if (is_new) draft_[known->second = temporary(bytes)].constant = bits;
+  return known->second;
+}
+
+Value Builder::named_register(const std::string& name, uint32_t scope, uint32_t bytes) {
+  const auto [known, is_new] = registers_.try_emplace({name, scope});
+  if (is_new) draft_[known->second = temporary(bytes)].name = name;
+  return known->second;
+}
+
+uint32_t Builder::shared_address(const ptx::Variable& variable) {
+  auto& shared = program().shared;
+  const bool dynamic = variable.size == 0;
+  // All dynamic arrays are the same memory.
+  auto number = static_cast<uint32_t>(
+      dynamic ? std::ranges::find(shared, true, &SharedVariable::dynamic) - shared.begin() : shared.size());
+  number = shared_numbers_.try_emplace(&variable, number).first->second;
+  if (number >= address::most_shared_variables)
+    throw Unsupported{"more than 254 shared variables in one kernel"};
+  // The offset holds the alignment until all variables are known.
+  if (number == shared.size()) shared.push_back({variable.name, variable.alignment, variable.size, dynamic});
+  return address::of_shared_variable(number);
+}
+
+void Builder::emit(Step step) {
+  step.site = site_;
+  draft_.steps[segment_].push_back(std::move(step));
+}
+
+void Builder::emit_stop(FindingKind kind, std::string message) {
+  emit({.run = stop_launch,
+        .immediate = static_cast<int64_t>(program().messages.size() << 8 | static_cast<uint8_t>(kind))});
+  program().messages.push_back(std::move(message));
+  end_segment(Ending::Exit);
+}
+
+uint32_t Builder::new_segment() {
+  program().segments.push_back({.ending = Ending::Exit, .function = function_});
+  draft_.steps.emplace_back();
+  return static_cast<uint32_t>(draft_.steps.size() - 1);
+}
+
+uint32_t Builder::segment_of_label(uint32_t statement) const {
+  const auto found = labels_.find(statement);
+  if (found == labels_.end()) throw Unsupported{"a branch to a label of the debug information"};
+  return found->second;
+}
+
+void Builder::begin(uint32_t segment) {
+  segment_ = segment;
+  Segment& begun = program().segments[segment];
+  begun.first_site = begun.end_site = counted_sites_;
+}
+
+Segment& Builder::end_segment(Ending ending, uint32_t taken, std::optional<uint32_t> next) {
+  const uint32_t following = new_segment();
+  Segment& ended = program().segments[segment_];
+  ended.ending = ending;
+  ended.taken = taken;
+  ended.next = next.value_or(following);
+  ended.end_site = counted_sites_;
+  ended.ending_site = site_;
+  begin(following);
+  return ended;
+}
+
+void Builder::branch(Value predicate, bool negated, uint32_t target) {
+  emit({.run = vectorized<TestPredicate>(), .operands = {predicate}, .immediate = negated ? -1 : 0});
+  end_segment(Ending::Branch, target);
+}
+
+void Builder::continue_in(uint32_t segment) {
+  end_segment(Ending::Jump, 0, segment);
+  begin(segment);
+}
+
+}  // namespace warplens::emulator

@@ -1,0 +1,59 @@
+#include "emulator/calls.h"
+
+#include <fmt/core.h>
+
+#include <cstring>
+#include <ranges>
+
+#include "core/text.h"
+
+namespace warplens::emulator {
+
+void enter_call(const Instruction& instruction, BlockState& block) {
+  const Program& program = block.program;
+  const CallSite& call = program.calls[instruction.immediate];
+  const FunctionLayout& callee = program.functions[call.callee];
+  block.active.for_each([&](uint32_t thread) {
+    ThreadStack& stack = block.stacks[thread];
+    if (stack.top + callee.frame_bytes > program.stack_bytes) {
+      block.stop(FindingKind::Trap, instruction.site, thread,
+                 fmt::format("{} overflows its stack of {} when it calls {}. Check that the recursion ends.",
+                             capitalized(thread_text({block.number, thread}, block.grid.launch)),
+                             bytes_text(program.stack_bytes), ptx::plain_name(callee.source->name)));
+    }
+    std::byte* const memory = block.stack_of(thread);
+    for (const FrameCopy& copy : call.arguments) {
+      std::memcpy(memory + stack.top + copy.callee_offset, memory + stack.frame + copy.caller_offset,
+                  copy.bytes);
+    }
+    for (const Register& saved : program.functions[call.caller].saved)
+      stack.saved.push_back(block.read(saved, thread));
+    stack.saved.push_back(instruction.immediate);
+    stack.frame = std::exchange(stack.top, stack.top + callee.frame_bytes);
+  });
+}
+
+std::map<uint32_t, ThreadSet> return_from_call(BlockState& block) {
+  std::map<uint32_t, ThreadSet> continuations;
+  block.active.for_each([&](uint32_t thread) {
+    ThreadStack& stack = block.stacks[thread];
+    const auto pop = [&] {
+      const uint64_t value = stack.saved.back();
+      stack.saved.pop_back();
+      return value;
+    };
+    const CallSite& call = block.program.calls[pop()];
+    const FunctionLayout& caller = block.program.functions[call.caller];
+    for (size_t i = caller.saved.size(); i-- > 0;) block.write(caller.saved[i], thread, pop());
+    stack.top = std::exchange(stack.frame, stack.frame - caller.frame_bytes);
+    std::byte* const memory = block.stack_of(thread);
+    for (const FrameCopy& copy : call.results) {
+      std::memcpy(memory + stack.frame + copy.caller_offset, memory + stack.top + copy.callee_offset,
+                  copy.bytes);
+    }
+    continuations[call.continuation].add(thread / warp_size, 1U << (thread % warp_size));
+  });
+  return continuations;
+}
+
+}  // namespace warplens::emulator

@@ -1,0 +1,19 @@
+// Calls between device functions, and the functions that the device's runtime provides.
+#pragma once
+
+#include <map>
+#include <string_view>
+
+#include "emulator/block_state.h"
+
+namespace warplens::emulator {
+
+// Both kinds of handler find their call site in the instruction's immediate.
+void enter_call(const Instruction& instruction, BlockState& block);
+// Null if the runtime has no such function.
+Handler find_builtin(std::string_view name, size_t arguments);
+
+// The active threads by the segment where they go on.
+std::map<uint32_t, ThreadSet> return_from_call(BlockState& block);
+
+}  // namespace warplens::emulator

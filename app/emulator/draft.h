@@ -1,0 +1,53 @@
+// A program before its values have rows and its segments their final order.
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "emulator/program.h"
+
+namespace warplens::emulator {
+
+// A register or an intermediate result, by its place in Draft::values.
+enum class Value : uint32_t {};
+
+// What a result depends on besides its operands.
+enum Varies : uint8_t { Never = 0, ByThread = 1, ByBlock = 2, Always = ByThread | ByBlock };
+
+struct ValueInfo {
+  uint32_t bytes = 4;
+  uint32_t function = 0;
+  std::optional<uint64_t> constant;
+  std::string name;  // empty for an intermediate result
+};
+
+struct Step {
+  Handler run = nullptr;
+  std::vector<Value> results;
+  std::vector<Value> operands;
+  Varies varies = Always;
+  int64_t immediate = 0;
+  Handler inner = nullptr;
+  uint32_t site = 0;
+  bool accesses_memory = false;  // through its first operand
+  bool reads_parameter = false;  // at the offset in `immediate`
+};
+
+struct Draft {
+  Program program;
+  std::vector<ValueInfo> values;
+  std::vector<std::vector<Step>> steps;  // by segment
+
+  ValueInfo& operator[](Value value) { return values[static_cast<uint32_t>(value)]; }
+  const ValueInfo& operator[](Value value) const { return values[static_cast<uint32_t>(value)]; }
+};
+
+// Numbers the segments callees first, and within a function so that every loop comes before its exits.
+void order_segments(Draft& draft);
+// Finds out which pointers the kernel may write through.
+void trace_pointers(Draft& draft);
+// Hoists what never changes, gives every value a row and turns the steps into instructions.
+void place_registers(Draft& draft, bool keep_all);
+
+}  // namespace warplens::emulator

@@ -1,0 +1,27 @@
+// Runs the blocks of a launch, on all cores where the kernel allows it.
+#pragma once
+
+#include <functional>
+#include <optional>
+#include <vector>
+
+#include "core/control.h"
+#include "emulator/block_state.h"
+
+namespace warplens::emulator {
+
+struct GridOptions {
+  // Called, never concurrently, for each block runner that is made. The observers outlive the launch.
+  std::function<std::vector<Observer*>()> make_observers;
+  std::optional<std::vector<uint64_t>> only_blocks;
+  bool one_core = false;
+};
+
+// The finding that stopped the launch early, if one did. Throws Cancelled.
+std::optional<Finding> run_grid(GridState& grid, const GridOptions& options, const Control& control);
+
+// Lays the arguments out as the kernel's parameters.
+std::vector<std::byte> pack_parameters(const Program& program,
+                                       const std::vector<std::vector<std::byte>>& arguments);
+
+}  // namespace warplens::emulator

@@ -1,0 +1,171 @@
+// Comparisons and selections.
+#include "emulator/instructions/real.h"
+#include "emulator/instructions/table.h"
+
+namespace warplens::emulator {
+namespace {
+
+Value logical_not(Decoder& d, Value predicate) {
+  return d.fast([](uint32_t a) { return ~a; }, predicate);
+}
+
+// Every relation is one of a few tests, perhaps with its operands swapped or its answer inverted.
+enum class Test : uint8_t { Equal, Unequal, Less, LessOrEqual, LessOrGreater, Unordered };
+
+struct Relation {
+  std::string_view name;
+  Test test;
+  bool swapped = false;
+  bool inverted = false;
+};
+
+constexpr std::array<Relation, 18> relations{{
+    {"eq", Test::Equal},
+    {"ne", Test::LessOrGreater},
+    {"lt", Test::Less},
+    {"le", Test::LessOrEqual},
+    {"gt", Test::Less, true},
+    {"ge", Test::LessOrEqual, true},
+    {"lo", Test::Less},
+    {"ls", Test::LessOrEqual},
+    {"hi", Test::Less, true},
+    {"hs", Test::LessOrEqual, true},
+    {"equ", Test::LessOrGreater, false, true},
+    {"neu", Test::Unequal},
+    {"ltu", Test::LessOrEqual, true, true},
+    {"leu", Test::Less, true, true},
+    {"gtu", Test::LessOrEqual, false, true},
+    {"geu", Test::Less, false, true},
+    {"nan", Test::Unordered},
+    {"num", Test::Unordered, false, true},
+}};
+
+template <class T>
+Value apply_test(Decoder& d, Test test, Value left, Value right) {
+  if constexpr (std::is_floating_point_v<T>) {
+    if (test == Test::Unordered) return d.fast([](T a, T b) { return std::isunordered(a, b); }, left, right);
+    if (test == Test::LessOrGreater) return d.fast([](T a, T b) { return a < b || a > b; }, left, right);
+  }
+  if (test == Test::Equal) return d.fast([](T a, T b) { return a == b; }, left, right);
+  if (test == Test::Less) return d.fast([](T a, T b) { return a < b; }, left, right);
+  if (test == Test::LessOrEqual) return d.fast([](T a, T b) { return a <= b; }, left, right);
+  return d.fast([](T a, T b) { return a != b; }, left, right);
+}
+
+class Comparison {
+ public:
+  explicit Comparison(Decoder& decoder)
+      : d_(decoder),
+        relation_(
+            std::ranges::find_if(relations, [&](const Relation& each) { return decoder.take(each.name); })),
+        logic_(decoder.take_any({"and", "or", "xor"})),
+        format_(decoder.take_type(), decoder.take("ftz")) {
+    if (relation_ == relations.end()) throw Unsupported{};
+  }
+
+  bool packed() const { return format_.type.packed; }
+
+  Value test(int part) const {
+    Value left = format_.widened(d_, d_.source(d_.operand(1), format_.type), part);
+    Value right = format_.widened(d_, d_.source(d_.operand(2), format_.type), part);
+    if (relation_->swapped) std::swap(left, right);
+    Value holds{};
+    with_type<int16_t, uint16_t, int32_t, uint32_t, int64_t, uint64_t, float, double>(
+        format_.working_type(), [&]<class T>(T) { holds = apply_test<T>(d_, relation_->test, left, right); });
+    return relation_->inverted ? logical_not(d_, holds) : holds;
+  }
+
+  Value combined(Value holds) const {
+    if (logic_.empty()) return holds;
+    const Value other = d_.source<bool>(3);
+    return logic_ == "and"  ? d_.fast([](uint32_t a, uint32_t b) { return a & b; }, holds, other)
+           : logic_ == "or" ? d_.fast([](uint32_t a, uint32_t b) { return a | b; }, holds, other)
+                            : d_.fast([](uint32_t a, uint32_t b) { return a ^ b; }, holds, other);
+  }
+
+ private:
+  Decoder& d_;
+  const Relation* relation_;
+  std::string_view logic_;
+  RealFormat format_;
+};
+
+Value choose(Decoder& d, ptx::Type type, Value yes, Value no, Value condition) {
+  Value chosen{};
+  with_word(type, [&]<class T>(T) {
+    chosen = d.fast(
+        [](T a, T b, int32_t mask) -> T { return (a & static_cast<T>(mask)) | (b & ~static_cast<T>(mask)); },
+        yes, no, condition);
+  });
+  return chosen;
+}
+
+void decode_set_predicate(Decoder& d) {
+  const Comparison comparison(d);
+  const Value holds = comparison.test(0);
+  const Value first = comparison.combined(holds);
+  const ptx::Operand& target = d.operand(0);
+  if (target.kind != ptx::Operand::Kind::Pair) return d.result(first);
+  d.assign(target.items[1],
+           comparison.combined(comparison.packed() ? comparison.test(1) : logical_not(d, holds)));
+  d.assign(target.items[0], first);
+}
+
+void decode_set(Decoder& d) {
+  const ptx::Type type = d.take_type();
+  const Comparison comparison(d);
+  const uint32_t one = type.is_integer()                          ? all_lanes
+                       : type.kind == ptx::Type::Kind::BrainFloat ? 0x3f80
+                       : type.is_half()                           ? 0x3c00
+                                                                  : 0x3f800000;
+  const auto part = [&](int index) {
+    return choose(d, type_of<uint32_t>(), d.constant(one), d.constant(0U),
+                  comparison.combined(comparison.test(index)));
+  };
+  const Value low = part(0);
+  d.result(comparison.packed() ? pack_halves(d, low, part(1)) : low);
+}
+
+void decode_select(Decoder& d) {
+  const ptx::Type type = d.take_type();
+  d.result(choose(d, type, d.source(d.operand(1), type), d.source(d.operand(2), type), d.source<bool>(3)));
+}
+
+void decode_select_by_sign(Decoder& d) {
+  const ptx::Type type = d.take_type();
+  const RealFormat format(d.take_type(), d.take("ftz"));
+  with_type<int32_t, float>(format.type, [&]<class T>(T) {
+    const Value holds =
+        apply_test<T>(d, Test::LessOrEqual, d.constant(T{0}), format.widened(d, d.source<T>(3)));
+    d.result(choose(d, type, d.source(d.operand(1), type), d.source(d.operand(2), type), holds));
+  });
+}
+
+void decode_test_property(Decoder& d) {
+  constexpr uint32_t normal = 1 << FP_NORMAL | 1 << FP_ZERO;
+  constexpr uint32_t finite = normal | 1 << FP_SUBNORMAL;
+  const uint32_t classes = d.take("finite")       ? finite
+                           : d.take("infinite")   ? 1 << FP_INFINITE
+                           : d.take("number")     ? finite | 1 << FP_INFINITE
+                           : d.take("notanumber") ? 1 << FP_NAN
+                           : d.take("normal")     ? normal
+                           : d.take("subnormal")  ? 1 << FP_SUBNORMAL
+                                                  : 0;
+  with_real(d.take_type(), [&]<class T>(T) {
+    d.result(d.slow([](T a, uint32_t wanted) { return (wanted >> std::fpclassify(a) & 1) != 0; },
+                    d.source<T>(1), d.constant(classes)));
+  });
+}
+
+}  // namespace
+
+InstructionFamily comparison_instructions() {
+  return {"Comparison",
+          {{"setp", "Compare into a predicate", decode_set_predicate},
+           {"set", "Compare into a number", decode_set},
+           {"selp", "Choose by a predicate", decode_select},
+           {"slct", "Choose by a sign", decode_select_by_sign},
+           {"testp", "Test for infinity, NaN and the like", decode_test_property}}};
+}
+
+}  // namespace warplens::emulator

@@ -1,0 +1,95 @@
+// Integer arithmetic beyond one word: carries, 24-bit products and dot products.
+#include "emulator/instructions/integer.h"
+
+#include "emulator/instructions/table.h"
+
+namespace warplens::emulator {
+namespace {
+
+Value carry_flag(Decoder& d) {
+  return d.builder().named_register("carry", 0, 4);
+}
+
+Value sum_with_carry(Decoder& d, ptx::Type type, Value left, Value right, Value carry) {
+  Value sum{};
+  with_word(type, [&]<class T>(T) {
+    sum = d.slow([](T a, T b, uint32_t c) -> T { return a + b + c; }, left, right, carry);
+    if (!d.take("cc")) return;
+    d.slow(
+        [](T a, T b, uint32_t c) {
+          return static_cast<uint32_t>((static_cast<Wider<T>>(a) + b + c) >> (8 * sizeof(T)));
+        },
+        left, right, carry);
+    d.builder().last_step()->results = {carry_flag(d)};
+  });
+  return sum;
+}
+
+void decode_multiply24(Decoder& d) {
+  const Value shift = d.constant<uint32_t>(d.take_any({"lo", "hi"}) == "hi" ? 16 : 0);
+  const ptx::Type type = d.take_type();
+  with_type<int32_t, uint32_t>(type, [&]<class T>(T) {
+    const Value product = d.slow(
+        [](uint32_t a, uint32_t b, uint32_t dropped) {
+          const auto low24 = [](uint32_t value) -> int64_t { return static_cast<T>(value << 8) >> 8; };
+          return static_cast<uint32_t>(low24(a) * low24(b) >> dropped);
+        },
+        d.source<T>(1), d.source<T>(2), shift);
+    d.result(d.mnemonic() == "mad24" ? integer_sum(d, type, product, d.source<T>(3)) : product);
+  });
+}
+
+void decode_absolute_difference(Decoder& d) {
+  with_integer(d.take_type(), [&]<class T>(T) {
+    d.result(d.slow(
+        [](T a, T b, T c) { return to_stored(c) + to_stored(std::max(a, b)) - to_stored(std::min(a, b)); }));
+  });
+}
+
+void decode_dot_product(Decoder& d) {
+  const uint32_t first_byte = d.take_any({"lo", "hi"}) == "hi" ? 2 : 0;
+  const uint32_t left_bits = d.mnemonic() == "dp4a" ? 8 : 16;
+  const uint32_t left_signed = d.take_type().kind == ptx::Type::Kind::Signed ? 1 : 0;
+  const uint32_t right_signed = d.take_type().kind == ptx::Type::Kind::Signed ? 1 : 0;
+  d.result(d.slow(
+      [](uint32_t a, uint32_t b, uint32_t sum, uint32_t bits, uint32_t first, uint32_t signs) {
+        const auto field = [](uint32_t word, uint32_t index, uint32_t width, bool is_signed) {
+          const uint32_t top = word << (32 - width * (index + 1));
+          return is_signed ? static_cast<uint32_t>(static_cast<int32_t>(top) >> (32 - width))
+                           : top >> (32 - width);
+        };
+        for (uint32_t i = 0; i < 32 / bits; ++i)
+          sum += field(a, i, bits, (signs & 1) != 0) * field(b, (first + i) % 4, 8, (signs & 2) != 0);
+        return sum;
+      },
+      d.source<uint32_t>(1), d.source<uint32_t>(2), d.source<uint32_t>(3), d.constant(left_bits),
+      d.constant(first_byte), d.constant(left_signed | right_signed << 1)));
+}
+
+}  // namespace
+
+Value integer_sum(Decoder& d, ptx::Type type, Value left, Value right) {
+  const bool uses_carry = d.mnemonic().ends_with('c');
+  if (uses_carry || d.has("cc"))
+    return sum_with_carry(d, type, left, right, uses_carry ? carry_flag(d) : d.constant(0U));
+  Value sum{};
+  with_word(type, [&]<class T>(T) { sum = d.fast([](T a, T b) { return a + b; }, left, right); });
+  return sum;
+}
+
+// The hardware adds the complement, so its flag is set when nothing was borrowed.
+Value difference_with_borrow(Decoder& d, ptx::Type type) {
+  Value complement{};
+  with_word(type, [&]<class T>(T) { complement = d.slow([](T a) -> T { return ~a; }, d.source<T>(2)); });
+  return sum_with_carry(d, type, d.source(d.operand(1), type), complement,
+                        d.mnemonic() == "subc" ? carry_flag(d) : d.constant(1U));
+}
+
+InstructionFamily wide_integer_instructions() {
+  return {"Integer",
+          {{"mul24 mad24", "Product of 24-bit integers", decode_multiply24},
+           {"sad", "Sum of an absolute difference", decode_absolute_difference},
+           {"dp4a dp2a", "Dot product of packed bytes", decode_dot_product}}};
+}
+
+}  // namespace warplens::emulator

@@ -1,0 +1,244 @@
+// Instructions in which the threads of a warp or a block act together.
+#include <algorithm>
+#include <limits>
+
+#include "emulator/decoder.h"
+#include "emulator/instructions/table.h"
+
+namespace warplens::emulator {
+namespace {
+
+// Marks as taken the warps in which some lane still lacks a live member of its mask.
+struct FindIncomplete {
+  static void run(const Instruction& instruction, BlockState& block) {
+    block.taken = {};
+    for (const uint32_t warp : Bits(block.active.warps)) {
+      const uint32_t here = block.active.masks[warp];
+      const uint32_t elsewhere = block.live.masks[warp] & ~here;
+      if (elsewhere == 0) continue;
+      uint32_t wanted = 0;
+      for (const uint32_t lane : Bits(here)) wanted |= block.row<uint32_t>(instruction.rows[0], warp)[lane];
+      if ((wanted & elsewhere) != 0) block.taken.add(warp, here);
+    }
+  }
+};
+
+// Waits for the lanes that the last operand names, and returns that mask.
+Value meet_members(Decoder& d) {
+  if (!d.take("sync")) return d.constant(all_lanes);
+  const Value members = d.source<uint32_t>(d.operand_count() - 1);
+  d.builder().end_segment(Ending::Jump);
+  d.builder().emit({.run = FindIncomplete::run, .operands = {members}});
+  d.builder().end_segment(Ending::WarpSync);
+  return members;
+}
+
+// What one lane sees of its warp. The rows are the result, a value, the member mask and any further operands.
+template <class T>
+struct LaneView {
+  const T* values;
+  uint32_t lane;
+  uint32_t members;  // the active ones
+};
+
+template <class T, class Function>
+Value across_lanes(Decoder& d, Function /*function*/, Value value, Value members) {
+  const auto run = [](const Instruction& instruction, BlockState& block) {
+    for (const uint32_t warp : Bits(block.active.warps)) {
+      const uint32_t active = block.active.masks[warp];
+      Lanes<uint32_t> results{};
+      for (const uint32_t lane : Bits(active)) {
+        results[lane] =
+            Function()(LaneView<T>{block.row<T>(instruction.rows[1], warp), lane,
+                                   block.row<uint32_t>(instruction.rows[2], warp)[lane] & active});
+      }
+      set_lanes(block.row<uint32_t>(instruction.rows[0], warp), active,
+                [&](uint32_t lane) { return results[lane]; });
+    }
+  };
+  return d.compute(run, 4, {value, members}, Always);
+}
+
+void assign_with_predicate(Decoder& d, Value value, const std::function<Value()>& predicate) {
+  const ptx::Operand& target = d.operand(0);
+  if (target.kind != ptx::Operand::Kind::Pair) return d.result(value);
+  d.assign(target.items[1], predicate());
+  d.assign(target.items[0], value);
+}
+
+enum class Shuffle : uint8_t { Up, Down, Butterfly, Index };
+
+// The lane to read from, with 32 added if the request was out of range and the lane keeps its own value.
+template <Shuffle Mode>
+Value shuffle_source(Decoder& d, Value lane_id) {
+  return d.fast(
+      [](int32_t lane, uint32_t operand, uint32_t bounds) {
+        const auto b = static_cast<int32_t>(operand % 32);
+        const auto segment = static_cast<int32_t>(bounds >> 8 & 31);
+        const int32_t limit = (lane & segment) | (static_cast<int32_t>(bounds % 32) & ~segment);
+        const int32_t from = Mode == Shuffle::Up          ? lane - b
+                             : Mode == Shuffle::Down      ? lane + b
+                             : Mode == Shuffle::Butterfly ? lane ^ b
+                                                          : (lane & segment) | (b & ~segment);
+        return (Mode == Shuffle::Up ? from >= limit : from <= limit) ? from : lane + 32;
+      },
+      lane_id, d.source<uint32_t>(2), d.source<uint32_t>(3));
+}
+
+struct ReadOtherLane {
+  static void run(const Instruction& instruction, BlockState& block) {
+    for (const uint32_t warp : Bits(block.active.warps)) {
+      Lanes<uint32_t> values;
+      std::copy_n(block.row<uint32_t>(instruction.rows[1], warp), warp_size, values.begin());
+      const uint32_t* const sources = block.row<uint32_t>(instruction.rows[2], warp);
+      set_lanes(block.row<uint32_t>(instruction.rows[0], warp), block.active.masks[warp],
+                [&](uint32_t lane) { return values[sources[lane] % warp_size]; });
+    }
+  }
+};
+
+void decode_shuffle(Decoder& d) {
+  meet_members(d);
+  d.take_type();
+  const Value lane = d.named({.name = "%laneid"});
+  const std::string_view mode = d.take_any({"up", "down", "bfly", "idx"});
+  const Value from = mode == "up"     ? shuffle_source<Shuffle::Up>(d, lane)
+                     : mode == "down" ? shuffle_source<Shuffle::Down>(d, lane)
+                     : mode == "bfly" ? shuffle_source<Shuffle::Butterfly>(d, lane)
+                                      : shuffle_source<Shuffle::Index>(d, lane);
+  assign_with_predicate(d, d.compute(vectorized<ReadOtherLane>(), 4, {d.source<uint32_t>(1), from}, Always),
+                        [&] { return d.fast([](uint32_t a) { return a < warp_size; }, from); });
+}
+
+Value active_members(Decoder& d, Value members) {
+  return across_lanes<uint32_t>(
+      d, [](LaneView<uint32_t> view) { return view.members; }, members, members);
+}
+
+void decode_vote(Decoder& d) {
+  const Value members = meet_members(d);
+  d.take_type();
+  const Value ballot = across_lanes<uint32_t>(
+      d, [](LaneView<uint32_t> view) { return lanes_where(view.values) & view.members; }, d.source<bool>(1),
+      members);
+  const std::string_view mode = d.take_any({"ballot", "any", "all", "uni"});
+  if (mode == "ballot") return d.result(ballot);
+  if (mode == "any") return d.result(d.slow([](uint32_t yes) { return yes != 0; }, ballot));
+  d.result(d.slow(
+      [](uint32_t yes, uint32_t voters, bool or_none) { return yes == voters || (or_none && yes == 0); },
+      ballot, active_members(d, members), d.constant(mode == "uni")));
+}
+
+void decode_match(Decoder& d) {
+  const Value members = meet_members(d);
+  Value equal{};
+  with_word(d.take_type(), [&]<class T>(T) {
+    equal = across_lanes<T>(
+        d,
+        [](LaneView<T> view) {
+          uint32_t same = 0;
+          for (const uint32_t lane : Bits(view.members))
+            same |= view.values[lane] == view.values[view.lane] ? lane_bits[lane] : 0;
+          return same;
+        },
+        d.source<T>(1), members);
+  });
+  if (d.take_any({"any", "all"}) == "any") return d.result(equal);
+  const Value unanimous = d.slow([](uint32_t same, uint32_t all) { return same == all ? all : 0; }, equal,
+                                 active_members(d, members));
+  assign_with_predicate(d, unanimous, [&] { return d.slow([](uint32_t a) { return a != 0; }, unanimous); });
+}
+
+template <class T, class Combine>
+void reduce_lanes(Decoder& d, Combine /*combine*/, Value members) {
+  d.result(across_lanes<T>(
+      d,
+      [](LaneView<T> view) {
+        T total = view.values[view.lane];
+        for (const uint32_t lane : Bits(view.members & ~lane_bits[view.lane]))
+          total = Combine()(total, view.values[lane]);
+        return static_cast<uint32_t>(total);
+      },
+      d.source<T>(1), members));
+}
+
+void decode_warp_reduction(Decoder& d) {
+  const Value members = meet_members(d);
+  with_type<int32_t, uint32_t>(d.take_type(), [&]<class T>(T) {
+    if (d.take("min"))
+      reduce_lanes<T>(
+          d, [](T a, T b) { return std::min(a, b); }, members);
+    if (d.take("max"))
+      reduce_lanes<T>(
+          d, [](T a, T b) { return std::max(a, b); }, members);
+  });
+  if (d.take("add")) reduce_lanes<uint32_t>(d, std::plus<>(), members);
+  if (d.take("and")) reduce_lanes<uint32_t>(d, std::bit_and<>(), members);
+  if (d.take("or")) reduce_lanes<uint32_t>(d, std::bit_or<>(), members);
+  if (d.take("xor")) reduce_lanes<uint32_t>(d, std::bit_xor<>(), members);
+}
+
+void decode_active_mask(Decoder& d) {
+  d.take_type();
+  d.result(active_members(d, d.constant(all_lanes)));
+}
+
+void announce_warp_sync(const Instruction& instruction, BlockState& block) {
+  for (const uint32_t warp : Bits(block.active.warps)) {
+    for (uint32_t left = block.active.masks[warp]; left != 0;) {
+      const uint32_t members =
+          block.row<uint32_t>(instruction.rows[0], warp)[*Bits(left)] | lane_bits[*Bits(left)];
+      for (Observer* observer : block.observers) observer->warp_synchronized(block, warp, members);
+      left &= ~members;
+    }
+  }
+}
+
+void gather_vote(const Instruction& instruction, BlockState& block) {
+  block.gathering_vote.threads += block.active.count();
+  block.active.for_each(
+      [&](uint32_t thread) { block.gathering_vote.yes += block.read({instruction.rows[0]}, thread) & 1; });
+}
+
+void read_vote(const Instruction& instruction, BlockState& block) {
+  const auto [threads, yes] = block.finished_vote;
+  block.active.for_each([&, threads = threads, yes = yes](uint32_t thread) {
+    block.write({instruction.rows[0]}, thread, instruction.immediate != 0 ? yes : threads);
+  });
+}
+
+void decode_barrier(Decoder& d) {
+  Builder& builder = d.builder();
+  if (d.take("warp")) return builder.emit({.run = announce_warp_sync, .operands = {meet_members(d)}});
+  d.take("cta");
+  const bool aligned = d.take("aligned") || d.mnemonic() == "bar";
+  const bool votes = d.take("red");
+  if (!votes && !d.take("sync")) throw Unsupported{};
+  if (d.operand_count() != (votes ? 3 : 1))
+    throw Unsupported{"a barrier for only some of a block's threads (" + d.statement().opcode +
+                      " with a count)"};
+  if (votes) builder.emit({.run = gather_vote, .operands = {d.source<bool>(2)}});
+  builder.end_segment(Ending::Barrier).aligned = aligned;
+  if (!votes) return;
+  d.take_type();
+  const Value yes = d.compute(read_vote, 4, {}, Always, 1);
+  const std::string_view mode = d.take_any({"popc", "and", "or"});
+  d.result(mode == "popc" ? yes
+           : mode == "or" ? d.slow([](uint32_t count) { return count > 0; }, yes)
+                          : d.slow([](uint32_t count, uint32_t all) { return count == all; }, yes,
+                                   d.compute(read_vote, 4, {}, Always)));
+}
+
+}  // namespace
+
+InstructionFamily warp_instructions() {
+  return {"Warps and blocks",
+          {{"bar barrier", "Wait for the block or the warp, perhaps with a vote", decode_barrier},
+           {"shfl", "Read another lane's value", decode_shuffle},
+           {"vote", "Ballot, any, all or uniform", decode_vote},
+           {"match", "The lanes with an equal value", decode_match},
+           {"redux", "Reduce over the warp", decode_warp_reduction},
+           {"activemask", "The lanes that run together", decode_active_mask}}};
+}
+
+}  // namespace warplens::emulator

@@ -1,0 +1,61 @@
+#include "emulator/loaded_module.h"
+
+#include <algorithm>
+#include <cstring>
+
+#include "core/error.h"
+#include "emulator/builder.h"
+
+namespace warplens::emulator {
+
+LoadedModule::LoadedModule(std::shared_ptr<const ptx::Module> source, Memory& memory)
+    : source_(std::move(source)), memory_(memory) {
+  for (const ptx::Variable& variable : source_->variables) {
+    if (variable.space != ptx::Space::Global && variable.space != ptx::Space::Const) continue;
+    Region& region = memory.allocate(ptx::plain_name(variable.name), variable.size, Pages::Use::Sparse);
+    region.space = variable.space;
+    variables_[variable.name] = &region;
+  }
+  reset_variables();
+}
+
+LoadedModule::~LoadedModule() {
+  for (const auto& [symbol, region] : variables_) memory_.release(*region);
+}
+
+void LoadedModule::reset_variables() {
+  for (const ptx::Variable& declared : source_->variables) {
+    Region* const region = variable(declared.name);
+    if (region == nullptr || region->size < declared.size) continue;
+    region->storage.clear();
+    std::ranges::copy(declared.initial.data, region->data);
+    for (const ptx::Relocation& relocation : declared.initial.relocations) {
+      const uint64_t bits =
+          (address_of(relocation.symbol).value_or(0) + relocation.offset) >> relocation.shift;
+      std::memcpy(region->data + relocation.at, &bits, relocation.size);
+    }
+    region->initialized.add(0, region->size, region->size);
+  }
+}
+
+Region* LoadedModule::variable(std::string_view symbol) const {
+  const auto found = variables_.find(symbol);
+  return found == variables_.end() ? nullptr : found->second;
+}
+
+std::optional<uint64_t> LoadedModule::address_of(std::string_view symbol) const {
+  if (const Region* const region = variable(symbol)) return region->base;
+  const ptx::Function* const function = source_->find_function(symbol);
+  if (function == nullptr) return std::nullopt;
+  return address::functions + 16 * static_cast<uint64_t>(function - source_->functions.data());
+}
+
+const Program& LoadedModule::program(const std::string& entry, Purpose purpose) {
+  if (const auto known = programs_.find({entry, purpose}); known != programs_.end()) return known->second;
+  const ptx::Function* const kernel = source_->find_function(entry);
+  if (kernel == nullptr || !kernel->is_entry || !kernel->is_defined)
+    throw InputError("The PTX has no kernel {}.", ptx::plain_name(entry));
+  return programs_[{entry, purpose}] = Builder(*this, purpose).build(*kernel);
+}
+
+}  // namespace warplens::emulator

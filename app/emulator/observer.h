@@ -1,0 +1,65 @@
+// What the emulator tells those who watch it. One observer sees one block at a time, on one core.
+#pragma once
+
+#include <algorithm>
+
+#include "core/lanes.h"
+#include "emulator/memory.h"
+#include "emulator/program.h"
+
+namespace warplens::emulator {
+
+using LaneOffsets = std::array<uint64_t, warp_size>;
+
+// The lanes of one warp that reach into one region, all within bounds.
+struct Access {
+  const Instruction& instruction;
+  const Site& site;
+  Region& region;
+  uint32_t warp;
+  uint32_t lanes;
+  const LaneOffsets& offsets;  // an inactive lane repeats an active one's
+  bool contiguous;             // all 32 lanes, each just after the one before
+
+  // The lowest and the highest offset.
+  std::pair<uint64_t, uint64_t> span() const {
+    if (contiguous) return {offsets.front(), offsets.back()};
+    const auto [lowest, highest] = std::ranges::minmax(offsets);
+    return {lowest, highest};
+  }
+};
+
+// An access that was skipped. A skipped load gives 0.
+struct BadAccess {
+  FindingKind kind;
+  const Site& site;
+  const Region* region;
+  uint32_t thread;
+  uint64_t address;
+};
+
+class Observer {
+ public:
+  Observer() = default;
+  Observer(const Observer&) = delete;
+  Observer& operator=(const Observer&) = delete;
+  virtual ~Observer() = default;
+
+  // True for one that needs only bad_access and barrier_missed, which costs a correct kernel nothing.
+  virtual bool only_faults() const { return false; }
+
+  virtual void block_started(const BlockState& /*block*/) {}
+  // Comes before the memory is read or written.
+  virtual void access(const BlockState& /*block*/, const Access& /*access*/) {}
+  virtual void bad_access(const BlockState& /*block*/, const BadAccess& /*access*/) {}
+  // The block's active threads have just run the segment's instructions.
+  virtual void segment_ran(const BlockState& /*block*/, uint32_t /*segment*/) {}
+  virtual void barrier_passed(const BlockState& /*block*/) {}
+  virtual void barrier_missed(const BlockState& /*block*/, const Site& /*barrier*/,
+                              const ThreadSet& /*arrived*/, const ThreadSet& /*missing*/) {}
+  virtual void warp_synchronized(const BlockState& /*block*/, uint32_t /*warp*/, uint32_t /*lanes*/) {}
+  virtual void fenced(const BlockState& /*block*/) {}
+  virtual void block_finished(const BlockState& /*block*/) {}
+};
+
+}  // namespace warplens::emulator

@@ -1,0 +1,166 @@
+// Gives values their rows. Short-lived ones share rows, so that a block's state stays in the cache.
+#include <algorithm>
+#include <utility>
+
+#include "core/launch.h"
+#include "emulator/draft.h"
+
+namespace warplens::emulator {
+namespace {
+
+class RegisterPlacer {
+ public:
+  RegisterPlacer(Draft& draft, bool keep_all)
+      : draft_(draft), program_(draft.program), keep_all_(keep_all), lives_(draft.values.size()) {}
+
+  void place() {
+    count_definitions();
+    hoist();
+    find_lifetimes();
+    place_lasting_values();
+    for (const auto& steps : draft_.steps) place_temporaries(steps);
+    // An odd number of rows keeps the warps from competing for the same cache sets.
+    program_.warp_bytes = (used_ / row_bytes | 1) * row_bytes;
+    record_registers();
+    const auto finish = [&](const std::vector<Step>& steps) {
+      std::vector<Instruction> instructions;
+      for (const Step& step : steps) instructions.push_back(instruction_of(step));
+      return instructions;
+    };
+    program_.launch_prologue = finish(hoisted_[Never]);
+    program_.thread_prologue = finish(hoisted_[ByThread]);
+    program_.block_prologue = finish(hoisted_[ByBlock]);
+    for (size_t i = 0; i < draft_.steps.size(); ++i)
+      program_.segments[i].instructions = finish(draft_.steps[i]);
+  }
+
+ private:
+  static constexpr uint32_t row_bytes = warp_size * 4;
+
+  struct Life {
+    uint32_t definitions = 0;
+    Varies varies = Always;
+    const void* segment = nullptr;  // where it is defined
+    const Step* last_use = nullptr;
+    bool lasting = false;  // needed beyond one segment
+    uint32_t offset = 0;
+
+    bool uniform() const { return (varies & ByThread) == 0; }
+  };
+
+  Life& life(Value value) { return lives_[static_cast<uint32_t>(value)]; }
+
+  void count_definitions() {
+    for (const auto& steps : draft_.steps) {
+      for (const Step& step : steps) {
+        for (const Value result : step.results) ++life(result).definitions;
+      }
+    }
+    for (size_t i = 0; i < lives_.size(); ++i) {
+      if (draft_.values[i].constant) lives_[i].varies = Never;
+    }
+  }
+
+  void hoist() {
+    for (auto& steps : draft_.steps) {
+      std::erase_if(steps, [&](const Step& step) {
+        uint8_t varies = step.varies;
+        for (const Value operand : step.operands) varies |= life(operand).varies;
+        if (varies == Always || life(step.results.front()).definitions != 1) return false;
+        life(step.results.front()).varies = static_cast<Varies>(varies);
+        hoisted_.at(varies).push_back(step);
+        return true;
+      });
+    }
+  }
+
+  void find_lifetimes() {
+    for (const auto& steps : draft_.steps) {
+      for (const Step& step : steps) {
+        for (const Value operand : step.operands) {
+          life(operand).lasting = life(operand).lasting || life(operand).segment != &steps;
+          life(operand).last_use = &step;
+        }
+        for (const Value result : step.results) life(result).segment = &steps;
+      }
+    }
+    for (size_t i = 0; i < lives_.size(); ++i) {
+      Life& each = lives_[i];
+      each.lasting = each.lasting || each.definitions > 1 || each.varies != Always ||
+                     (keep_all_ && !draft_.values[i].name.empty());
+    }
+  }
+
+  void place_lasting_values() {
+    for (size_t i = 0; i < lives_.size(); ++i) {
+      if (!lives_[i].lasting) continue;
+      uint32_t& used = lives_[i].uniform() ? program_.uniform_bytes : used_;
+      lives_[i].offset = std::exchange(used, used + draft_.values[i].bytes * warp_size);
+    }
+  }
+
+  void place_temporaries(const std::vector<Step>& steps) {
+    const auto release = [&](Value value) { free_rows_[draft_[value].bytes].push_back(life(value).offset); };
+    for (const Step& step : steps) {
+      for (const Value result : step.results) {
+        if (life(result).lasting) continue;
+        auto& rows = free_rows_[draft_[result].bytes];
+        if (rows.empty()) rows.push_back(std::exchange(used_, used_ + draft_[result].bytes * warp_size));
+        life(result).offset = rows.back();
+        rows.pop_back();
+      }
+      for (const Value result : step.results) {
+        if (!life(result).lasting && life(result).last_use == nullptr) release(result);
+      }
+      for (const Value operand : step.operands) {
+        if (life(operand).lasting || life(operand).last_use != &step) continue;
+        life(operand).last_use = nullptr;
+        release(operand);
+      }
+    }
+  }
+
+  Row row_of(Value value) {
+    const Life& placed = life(value);
+    return placed.uniform() ? Row{placed.offset, 0}
+                            : Row{program_.uniform_bytes + placed.offset, program_.warp_bytes};
+  }
+
+  void record_registers() {
+    for (uint32_t i = 0; i < lives_.size(); ++i) {
+      const ValueInfo& info = draft_.values[i];
+      const Register placed{row_of(static_cast<Value>(i)), info.bytes};
+      FunctionLayout& function = program_.functions[info.function];
+      if (info.constant) program_.constants.emplace_back(placed, *info.constant);
+      if (function.recursive && lives_[i].lasting && lives_[i].varies == Always)
+        function.saved.push_back(placed);
+      if (keep_all_ && !info.name.empty()) function.registers.try_emplace(info.name, placed);
+    }
+  }
+
+  Instruction instruction_of(const Step& step) {
+    Instruction instruction{
+        .run = step.run, .inner = step.inner, .immediate = step.immediate, .site = step.site};
+    for (const Value value : step.results) instruction.rows.at(instruction.row_count++) = row_of(value);
+    for (const Value value : step.operands) instruction.rows.at(instruction.row_count++) = row_of(value);
+    instruction.overwrites = std::ranges::all_of(
+        step.results, [&](Value result) { return !life(result).lasting || life(result).varies != Always; });
+    return instruction;
+  }
+
+  Draft& draft_;
+  Program& program_;
+  bool keep_all_;
+  std::vector<Life> lives_;
+  std::array<std::vector<Step>, Always> hoisted_;
+  std::map<uint32_t, std::vector<uint32_t>> free_rows_;  // by the bytes of a lane
+  uint32_t used_ = 0;
+};
+
+}  // namespace
+
+void place_registers(Draft& draft, bool keep_all) {
+  RegisterPlacer(draft, keep_all).place();
+}
+
+}  // namespace warplens::emulator

@@ -1,0 +1,136 @@
+// Loops over the 32 lanes of a warp, compiled for several instruction sets and chosen by what the CPU has.
+#pragma once
+
+#include <bit>
+#include <cstring>
+#include <type_traits>
+#include <utility>
+
+#include "emulator/block_state.h"
+
+namespace warplens::emulator {
+
+enum class Isa : uint8_t { Baseline, Avx2, Avx512 };
+
+// The best that this CPU runs, or less if WARPLENS_ISA is "baseline" or "avx2".
+Isa best_isa();
+
+template <class Body, class Signature = decltype(Body::run)>
+struct Variants;
+
+template <class Body, class Result, class... Arguments>
+struct Variants<Body, Result(Arguments...)> {
+#ifdef __x86_64__
+  [[gnu::flatten, gnu::target("avx2,fma,bmi,bmi2,popcnt")]] static Result avx2(Arguments... arguments) {
+    return Body::run(arguments...);
+  }
+  [[gnu::flatten, gnu::target("avx512f,avx512bw,avx512dq,avx512vl,avx2,fma,bmi,bmi2,popcnt")]] static Result
+  avx512(Arguments... arguments) {
+    return Body::run(arguments...);
+  }
+#endif
+};
+
+// `Body::run` in its fastest form.
+template <class Body>
+auto vectorized() -> decltype(&Body::run) {
+#ifdef __x86_64__
+  if (best_isa() == Isa::Avx512) return Variants<Body>::avx512;
+  if (best_isa() == Isa::Avx2) return Variants<Body>::avx2;
+#endif
+  return Body::run;
+}
+
+// Narrow values take 32 bits of a row, and a predicate is all zeros or all ones.
+template <class T>
+using Stored = std::conditional_t<std::is_floating_point_v<T>, T,
+                                  std::conditional_t<sizeof(T) == 8, uint64_t, uint32_t>>;
+
+template <class T>
+constexpr Stored<T> to_stored(T value) {
+  if constexpr (std::is_same_v<T, bool>) {
+    return value ? all_lanes : 0;
+  } else {
+    return static_cast<Stored<T>>(value);
+  }
+}
+
+template <class T>
+using Lanes = std::array<T, warp_size>;
+
+inline constexpr auto lane_bits = [] {
+  Lanes<uint32_t> bits{};
+  for (uint32_t lane = 0; lane < warp_size; ++lane) bits[lane] = 1U << lane;
+  return bits;
+}();
+
+inline uint32_t lanes_where(const uint32_t* predicates) {
+  uint32_t lanes = 0;
+#pragma GCC unroll 2
+  for (uint32_t lane = 0; lane < warp_size; ++lane) lanes |= predicates[lane] & lane_bits[lane];
+  return lanes;
+}
+
+// Sets the lanes in `lanes` to `value_of(lane)`, which is called for all 32 and may read only its own lane of
+// `row`.
+template <class T, class ValueOf>
+[[gnu::always_inline]] inline void set_lanes(T* row, uint32_t lanes, ValueOf value_of) {
+  if (lanes == all_lanes) {
+#pragma GCC ivdep
+    for (uint32_t lane = 0; lane < warp_size; ++lane) row[lane] = value_of(lane);
+    return;
+  }
+  using Raw = std::conditional_t<sizeof(T) == 8, uint64_t, uint32_t>;
+#pragma GCC ivdep
+  for (uint32_t lane = 0; lane < warp_size; ++lane) {
+    const Raw fresh = std::bit_cast<Raw>(static_cast<T>(value_of(lane)));
+    const Raw old = std::bit_cast<Raw>(row[lane]);
+    const Raw keep = (lanes & lane_bits[lane]) != 0 ? Raw{0} : ~Raw{0};
+    row[lane] = std::bit_cast<T>((old & keep) | (fresh & ~keep));
+  }
+}
+
+// Applies a lambda without captures to every lane. Its signature gives the types of the rows.
+template <class Operation, class Signature = decltype(&Operation::operator())>
+struct Lanewise;
+
+template <class Operation, class ResultType, class... Operands>
+struct Lanewise<Operation, ResultType (Operation::*)(Operands...) const> {
+  using Result = ResultType;
+  using OperandTypes = std::tuple<Operands...>;
+
+  static void run(const Instruction& instruction, BlockState& block) {
+    [&]<size_t... Index>(std::index_sequence<Index...>) {
+      const std::array<Row, 1 + sizeof...(Index)> rows{instruction.rows[0], instruction.rows[1 + Index]...};
+      std::byte* const registers = block.registers;
+      const uint32_t forced = instruction.overwrites ? all_lanes : 0;
+      for (const uint32_t warp : Bits(block.active.warps)) {
+        const auto at = [&](size_t index) {
+          return registers + rows[index].offset + size_t{warp} * rows[index].warp_stride;
+        };
+        set_lanes(
+            reinterpret_cast<Stored<Result>*>(at(0)), block.active.masks[warp] | forced, [&](uint32_t lane) {
+              return to_stored(Operation{}(
+                  static_cast<Operands>(reinterpret_cast<const Stored<Operands>*>(at(1 + Index))[lane])...));
+            });
+      }
+    }
+    (std::index_sequence_for<Operands...>());
+  }
+
+  // Visits only the active lanes. It is less code, and faster where the operation is a function call.
+  static void run_each(const Instruction& instruction, BlockState& block) {
+    [&]<size_t... Index>(std::index_sequence<Index...>) {
+      for (const uint32_t warp : Bits(block.active.warps)) {
+        for (const uint32_t lane : Bits(block.active.masks[warp])) {
+          block.row<Stored<Result>>(instruction.rows[0], warp)[lane] =
+              to_stored(Operation{}(static_cast<Operands>(
+                  block.row<Stored<Operands>>(instruction.rows[1 + Index], warp)[lane])...));
+        }
+      }
+    }
+    (std::index_sequence_for<Operands...>());
+  }
+};
+
+}  // namespace warplens::emulator
