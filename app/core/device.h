@@ -22,13 +22,16 @@ struct DeviceInfo {
 };
 
 // How a launch is clocked. Only Gated measures the kernel alone; the others are there to be compared with it.
-enum class Clocking : uint8_t { Gated, HostClockNoWait, EventsAroundSync, EmptyGated };
+enum class Clocking : uint8_t { Gated, Events, HostClockNoWait, EventsAroundSync, EmptyGated };
 
 struct Call {
   Launch launch;
   std::vector<std::vector<std::byte>> arguments;
   Checks checks = Checks::All;
 };
+
+// `addresses` are those of the plan's arrays, in their order.
+Call make_call(const Plan& plan, std::span<const DeviceAddress> addresses);
 
 struct LaunchReport {
   double elapsed_us = 0;
@@ -56,9 +59,8 @@ class Device {
   // Makes this the kernel that `symbol` and the launches refer to.
   virtual KernelResources load(const KernelCode& code) = 0;
   // The address of a module variable, which from now on counts as this array.
-  virtual DeviceAddress symbol(const ArraySpec& array) = 0;
-  // Returns module variables to their initial values.
-  virtual void reset_variables() = 0;
+  // Nothing if the optimizer removed it.
+  virtual std::optional<DeviceAddress> symbol(const ArraySpec& array) = 0;
 
   virtual DeviceAddress allocate(const ArraySpec& array) = 0;
   virtual void release(DeviceAddress address) noexcept = 0;

@@ -2,11 +2,27 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <string>
 
 #include "core/launch.h"
 
 namespace warplens {
+
+// What microbenchmarks measured, for the timing model.
+struct Rates {
+  double launch_us = 0;
+  double block_start_us = 0;    // between two blocks anywhere on the GPU
+  double block_latency_us = 0;  // for which an empty block holds its place
+  double dram_gb_per_s = 1;
+  double l2_read_gb_per_s = 1;
+  double l2_write_gb_per_s = 1;
+  double cached_bytes = 1;
+  double l2_latency_us = 0;
+  double dram_latency_us = 0;
+  double atomic_us = 0;    // between two updates of one cell
+  double fp64_cycles = 0;  // for one warp instruction
+};
 
 struct DeviceProfile {
   std::string id;    // h100
@@ -23,6 +39,7 @@ struct DeviceProfile {
   uint64_t l2_bytes = 0;
   double clock_mhz = 0;
   double memory_gb_per_s = 0;
+  std::optional<Rates> rates;
 
   uint32_t max_threads_per_block = 1024;
   Dim3 max_block{1024, 1024, 64};
@@ -35,12 +52,16 @@ struct DeviceProfile {
   double fp32_gflop_per_s() const { return 2.0 * fp32_lanes() * multiprocessors * clock_mhz / 1e3; }
 };
 
+// Whose registers are shown where no GPU says otherwise.
+constexpr int default_architecture = 90;
+
 // What the compiler reports for a kernel on one architecture.
 struct KernelResources {
   int architecture = 0;  // 90 for sm_90; 0 if unknown
   uint32_t registers = 0;
   uint64_t static_shared_bytes = 0;
   uint64_t local_bytes = 0;
+  uint32_t max_threads = 1024;  // in a block, as its registers or __launch_bounds__ allow
 };
 
 }  // namespace warplens

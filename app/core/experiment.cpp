@@ -32,7 +32,8 @@ void check_argument_names(const Kernel& kernel, const Arguments& arguments) {
 
 std::string argument_text(const Experiment& experiment, const Parameter& parameter) {
   const auto given = experiment.setup.arguments.find(parameter.name);
-  return given != experiment.setup.arguments.end() ? given->second : default_argument(*experiment.kernel, parameter);
+  return given != experiment.setup.arguments.end() ? given->second
+                                                   : default_argument(*experiment.kernel, parameter);
 }
 
 ArraySpec plan_array(const Experiment& experiment, const Parameter& parameter) {
@@ -46,24 +47,30 @@ ArraySpec plan_array(const Experiment& experiment, const Parameter& parameter) {
   return array;
 }
 
-// With no size given, it comes from a size argument, or else from the first array that brings its own shape.
+// With no size given, it comes from the largest size argument, or else from the first array that brings its
+// own shape.
 uint64_t problem_size(const Experiment& experiment, const std::vector<ArraySpec>& arrays) {
   const Kernel& kernel = *experiment.kernel;
   if (experiment.setup.n) return *experiment.setup.n;
+  double largest = -1;
   for (const Parameter& parameter : kernel.parameters) {
     const std::string text = argument_text(experiment, parameter);
-    if (parameter.is_array || default_argument(kernel, parameter) != follows_size || text == follows_size) continue;
-    const double size = Scalar::parse(parameter.type, text, parameter.name).number();
-    if (size >= 0) return static_cast<uint64_t>(size);
+    if (parameter.is_array || default_argument(kernel, parameter) != follows_size || text == follows_size)
+      continue;
+    largest = std::max(largest, Scalar::parse(parameter.type, text, parameter.name).number());
   }
+  if (largest >= 0) return static_cast<uint64_t>(std::min(largest, 0x1p63));
+  uint64_t from_arrays = 0;
   for (const ArraySpec& array : arrays) {
     const auto described = std::ranges::find(kernel.arrays, array.name, &ArrayDefault::name);
-    if (array.shape.empty() || !array.symbol.empty() || (described != kernel.arrays.end() && described->shape)) continue;
-    if (kernel.rank > 1 && array.rank() == kernel.rank) return array.extent(0);
+    if (array.shape.empty() || !array.symbol.empty() ||
+        (described != kernel.arrays.end() && described->shape))
+      continue;
     const uint64_t elements = array.count() / array.channels;
-    return static_cast<uint64_t>(std::pow(static_cast<double>(elements) + 0.5, 1.0 / kernel.rank));
+    from_arrays = std::max(
+        from_arrays, static_cast<uint64_t>(std::pow(static_cast<double>(elements) + 0.5, 1.0 / kernel.rank)));
   }
-  return kernel.default_n;
+  return from_arrays > 0 ? from_arrays : kernel.default_n;
 }
 
 void check_size(const Kernel& kernel, uint64_t n) {
@@ -72,9 +79,10 @@ void check_size(const Kernel& kernel, uint64_t n) {
   // Built-in kernels index with int, as the tutorials do, and the last block may reach past n.
   constexpr uint64_t most_elements = (uint64_t{1} << 31) - (1U << 22);
   if (elements > most_elements) {
-    throw InputError("n = {} is too large: it makes {} elements, which is more than an int can index and needs {} of "
-                     "memory for each array of floats. The limit is {} elements.",
-                     grouped(n), grouped(elements), bytes_text(saturating_product(elements, 4)), grouped(most_elements));
+    throw InputError(
+        "n = {} is too large: it makes {} elements, which is more than an int can index and needs {} of "
+        "memory for each array of floats. The limit is {} elements.",
+        grouped(n), grouped(elements), bytes_text(saturating_product(elements, 4)), grouped(most_elements));
   }
 }
 
@@ -82,8 +90,8 @@ void settle_shape(ArraySpec& array, const Shape& expected, const Parameter& para
   if (array.shape.empty() || array.count() == count_of(expected)) {
     if (array.rank() < 2) array.shape = expected;
   } else if (!parameter.symbol.empty()) {
-    throw InputError("{} is declared with {} and cannot hold {}.", array.name, counted(count_of(expected), "value"),
-                     grouped(array.count()));
+    throw InputError("{} is declared with {} and cannot hold {}.", array.name,
+                     counted(count_of(expected), "value"), grouped(array.count()));
   }
 }
 
@@ -98,7 +106,8 @@ Dim3 threads_needed(const Kernel& kernel, uint64_t n, Dim3 block) {
 
 Dim3 covering_grid(const Kernel& kernel, uint64_t n, Dim3 block) {
   Dim3 grid = threads_needed(kernel, n, block);
-  for (int axis = 0; axis < 3; ++axis) grid[axis] = static_cast<uint32_t>(ceil_div(grid[axis], std::max(1U, block[axis])));
+  for (int axis = 0; axis < 3; ++axis)
+    grid[axis] = static_cast<uint32_t>(ceil_div(grid[axis], std::max(1U, block[axis])));
   return grid;
 }
 
@@ -143,11 +152,43 @@ Plan make_plan(const Experiment& experiment) {
     if (parameter.is_array) settle_shape(*array++, expected_shape(kernel, parameter, problem), parameter);
   }
 
-  plan.launch.block = setup.block.value_or(kernel.default_block);
-  plan.launch.grid = setup.grid.value_or(covering_grid(kernel, plan.n, plan.launch.block));
-  plan.launch.shared_bytes =
-      setup.shared_bytes.value_or(saturating_product(kernel.shared_bytes_per_thread, plan.launch.block.count()));
+  plan.set_launch(experiment);
   return plan;
+}
+
+void Plan::set_launch(const Experiment& experiment) {
+  launch = launch_for(experiment, n);
+  full_grid = covering_grid(*kernel, n, launch.block);
+}
+
+Launch launch_for(const Experiment& experiment, uint64_t n) {
+  const Kernel& kernel = *experiment.kernel;
+  const Dim3 block = experiment.setup.block.value_or(kernel.default_block);
+  return {experiment.setup.grid.value_or(covering_grid(kernel, n, block)), block,
+          experiment.setup.shared_bytes.value_or(
+              saturating_product(kernel.shared_bytes_per_thread, block.count()))};
+}
+
+void check_consistent(const Plan& plan) {
+  constexpr uint32_t most_argument_bytes = 32764;
+  const Kernel& kernel = *plan.kernel;
+  bool fits = kernel.rank >= 1 && kernel.rank <= 3;
+  auto array = plan.arrays.begin();
+  for (const Parameter& parameter : kernel.parameters) {
+    fits = fits && parameter.argument < most_argument_bytes && parameter.offset < most_argument_bytes;
+    if (parameter.is_array) {
+      fits = fits && array != plan.arrays.end() && array->name == parameter.name &&
+             array->type == parameter.type && array->channels > 0 && array->rank() > 0 &&
+             array++->count() > 0;
+    } else {
+      fits = fits && plan.scalars.contains(parameter.name) && !plan.scalars.at(parameter.name).empty();
+    }
+  }
+  if (!fits || array != plan.arrays.end() ||
+      plan.arrays.size() + plan.scalars.size() != kernel.parameters.size()) {
+    throw InputError("The arguments do not fit {}.", kernel.name);
+  }
+  check_size(kernel, plan.n);
 }
 
 const ArraySpec* Plan::find_array(std::string_view name) const {
@@ -159,6 +200,11 @@ Problem Plan::problem() const {
   Problem problem{n};
   for (const auto& [name, values] : scalars) problem.scalars[name] = values.front().number();
   return problem;
+}
+
+uint64_t Plan::expected_cells(const ArraySpec& array) const {
+  return count_of(expected_shape(
+      *kernel, *std::ranges::find(kernel->parameters, array.name, &Parameter::name), problem()));
 }
 
 bool Plan::same_inputs(const Plan& other) const {
@@ -182,7 +228,8 @@ std::string Plan::launch_code() const {
     if (parameter.is_array) {
       members[parameter.argument].push_back(parameter.name);
     } else {
-      for (const Scalar& value : scalars.at(parameter.name)) members[parameter.argument].push_back(value.literal());
+      for (const Scalar& value : scalars.at(parameter.name))
+        members[parameter.argument].push_back(value.literal());
     }
   }
   std::vector<std::string> arguments;
@@ -190,7 +237,8 @@ std::string Plan::launch_code() const {
     arguments.push_back(values.size() == 1 ? values.front() : fmt::format("{{{}}}", fmt::join(values, ", ")));
   }
   return fmt::format("{}<<<{}, {}{}>>>({});", kernel->name, dim(launch.grid), dim(launch.block),
-                     launch.shared_bytes > 0 ? fmt::format(", {}", launch.shared_bytes) : "", fmt::join(arguments, ", "));
+                     launch.shared_bytes > 0 ? fmt::format(", {}", launch.shared_bytes) : "",
+                     fmt::join(arguments, ", "));
 }
 
 }  // namespace warplens

@@ -25,13 +25,17 @@ struct Plan {
   KernelPtr kernel;
   uint64_t n = 0;
   Launch launch;
+  Dim3 full_grid;  // the one that covers n with this block
   Checks checks = Checks::All;
   Cache cache = Cache::Warm;
   std::vector<ArraySpec> arrays;
   std::map<std::string, std::vector<Scalar>> scalars;  // several for a float4
 
   const ArraySpec* find_array(std::string_view name) const;
+  void set_launch(const Experiment& experiment);
   Problem problem() const;
+  // How many cells of the array the kernel's description speaks of.
+  uint64_t expected_cells(const ArraySpec& array) const;
   // The same arrays and scalars, whatever the launch.
   bool same_inputs(const Plan& other) const;
   uint64_t array_bytes() const;
@@ -41,6 +45,10 @@ struct Plan {
 
 // Throws InputError. An invalid launch is planned all the same: see launch_check.h.
 Plan make_plan(const Experiment& experiment);
+
+Launch launch_for(const Experiment& experiment, uint64_t n);
+// Throws InputError unless a plan that came from elsewhere fits its kernel's parameters.
+void check_consistent(const Plan& plan);
 
 Dim3 threads_needed(const Kernel& kernel, uint64_t n, Dim3 block);
 Dim3 covering_grid(const Kernel& kernel, uint64_t n, Dim3 block);

@@ -102,8 +102,6 @@ struct Kernel {
   Arguments scalars;
   std::vector<ArrayDefault> arrays;
   Reference reference;
-  // The least that any version must do; unset where that depends on the data.
-  std::function<double(double n)> flops;
 
   std::string lesson;
   std::vector<LessonStep> steps;

@@ -9,10 +9,14 @@
 namespace warplens {
 
 // The limit that the launch breaks, if any.
-std::optional<Finding> check_limits(const Launch& launch, uint64_t static_shared_bytes, const DeviceProfile& device);
+std::optional<Finding> check_limits(const Launch& launch, uint64_t static_shared_bytes,
+                                    const DeviceProfile& device);
 
 // The device's limits, then the kernel's own. A refusal comes with a launch that works.
 std::optional<Finding> check_launch(const Plan& plan, const DeviceProfile& device);
+
+// The limit that is known only once the kernel has been loaded.
+std::optional<Finding> check_resources(const Plan& plan, const KernelResources& resources);
 
 // A block of about 256 threads in as many dimensions as the problem has.
 Dim3 ordinary_block(const Kernel& kernel);

@@ -37,11 +37,24 @@ enum class Counter : uint8_t {
   Barriers,
 };
 
-constexpr std::array<std::string_view, 18> counter_names{
-    "global_load_requests", "global_load_sectors", "global_store_requests", "global_store_sectors",
-    "shared_wavefronts", "shared_wavefronts_ideal", "global_load_sectors_ideal", "global_store_sectors_ideal",
-    "global_atomic_requests", "global_atomic_sectors", "global_bytes", "warp_instructions", "thread_instructions",
-    "fp32_operations", "fp64_operations", "branches", "divergent_branches", "barriers"};
+constexpr std::array<std::string_view, 18> counter_names{"global_load_requests",
+                                                         "global_load_sectors",
+                                                         "global_store_requests",
+                                                         "global_store_sectors",
+                                                         "shared_wavefronts",
+                                                         "shared_wavefronts_ideal",
+                                                         "global_load_sectors_ideal",
+                                                         "global_store_sectors_ideal",
+                                                         "global_atomic_requests",
+                                                         "global_atomic_sectors",
+                                                         "global_bytes",
+                                                         "warp_instructions",
+                                                         "thread_instructions",
+                                                         "fp32_operations",
+                                                         "fp64_operations",
+                                                         "branches",
+                                                         "divergent_branches",
+                                                         "barriers"};
 
 struct Counters {
   std::array<uint64_t, counter_names.size()> values{};
@@ -52,7 +65,9 @@ struct Counters {
     for (size_t i = 0; i < values.size(); ++i) values[i] += other.values[i];
     return *this;
   }
-  uint64_t sectors() const { return (*this)[Counter::GlobalLoadSectors] + (*this)[Counter::GlobalStoreSectors]; }
+  uint64_t sectors() const {
+    return (*this)[Counter::GlobalLoadSectors] + (*this)[Counter::GlobalStoreSectors];
+  }
   uint64_t ideal_sectors() const {
     return (*this)[Counter::GlobalLoadSectorsIdeal] + (*this)[Counter::GlobalStoreSectorsIdeal];
   }
@@ -65,8 +80,8 @@ struct LineCounters {
 
 // The first and last cell of an array that something touched.
 struct CellSpan {
-  uint32_t first = std::numeric_limits<uint32_t>::max();
-  uint32_t last = 0;
+  uint64_t first = std::numeric_limits<uint64_t>::max();
+  uint64_t last = 0;
 
   bool empty() const { return first > last; }
   void include(CellSpan other) {
@@ -77,10 +92,6 @@ struct CellSpan {
 
 // Where the grid went, for pictures of more blocks than can be traced. Consecutive blocks form a group.
 struct Footprints {
-  struct OfArray {
-    std::vector<CellSpan> read;  // by group
-    std::vector<CellSpan> written;
-  };
   struct Group {
     uint64_t blocks_seen = 0;
     uint64_t working_threads = 0;
@@ -89,21 +100,22 @@ struct Footprints {
 
   uint64_t blocks_per_group = 1;
   std::vector<Group> groups;
-  std::map<std::string, OfArray> arrays;
+  std::map<std::string, std::vector<CellSpan>> written;  // by array and group
 };
-
-
 
 struct Observations {
   uint64_t blocks_seen = 0;
   bool sampled = false;  // counts are scaled up from `blocks_seen`, and findings cover only those
   bool checked = false;  // every check ran, not only bounds
   bool stopped = false;  // the launch could not go on
+  bool reads_clock = false;
+  bool sums_reals_atomically = false;
   Counters counters;
   std::map<int, LineCounters> lines;
   uint64_t working_threads = 0;  // that touched any memory
   Footprints footprints;
-  std::map<std::string, std::shared_ptr<const BitSet>> written;  // the cells of each output that a thread wrote
+  std::map<std::string, std::shared_ptr<const BitSet>>
+      written;  // the cells of each output that a thread wrote
   std::vector<Finding> findings;
   std::string printed;
 };

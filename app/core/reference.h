@@ -1,5 +1,5 @@
-// A kernel's answer worked out by a plain CPU loop. One description serves twice: in double precision to check
-// results, and in single precision as the loop that a GPU is timed against.
+// A kernel's answer worked out by a plain CPU loop. One description serves twice: in double precision to
+// check results, and in single precision as the loop that a GPU is timed against.
 #pragma once
 
 #include <cmath>
@@ -15,13 +15,15 @@
 
 namespace warplens {
 
-// A double that also carries the size of the terms it was summed from, which is what rounding errors scale with.
+// A double that also carries the size of the terms it was summed from, which is what rounding errors scale
+// with.
 struct Precise {
   double value = 0;
   double magnitude = 0;
 
   Precise() = default;
-  Precise(double number) : value(number), magnitude(std::abs(number)) {}  // NOLINT(google-explicit-constructor)
+  Precise(double number)
+      : value(number), magnitude(std::abs(number)) {}  // NOLINT(google-explicit-constructor)
   Precise(double number, double size) : value(number), magnitude(size) {}
 
   friend Precise operator+(Precise a, Precise b) { return {a.value + b.value, a.magnitude + b.magnitude}; }
@@ -59,7 +61,12 @@ class Cpu {
   static constexpr bool checking = std::is_same_v<Real, Precise>;
   using Cell = std::conditional_t<checking, Expected, float>;
 
-  explicit Cpu(const ReferenceInputs& inputs) : n(static_cast<int64_t>(inputs.n)), launch(inputs.launch), inputs_(inputs) {}
+  explicit Cpu(const ReferenceInputs& inputs) : n(static_cast<int64_t>(inputs.n)), inputs_(inputs) {}
+
+  const Launch& launch() {
+    used_launch = true;
+    return inputs_.launch;
+  }
 
   double scalar(const std::string& name) const { return inputs_.scalars.at(name); }
   const float* floats(const std::string& name) const { return array<float>(name); }
@@ -72,13 +79,14 @@ class Cpu {
     // Roundings add up like a random walk; the constant covers the last few operations.
     const double tolerance = 0x1p-23 * (2 + 2 * std::sqrt(terms));
     const auto evaluate = [cell = std::move(cell), tolerance](uint64_t first, std::span<Cell> cells) {
-      for (size_t i = 0; i < cells.size(); ++i) cells[i] = to_cell(cell(static_cast<int64_t>(first + i)), tolerance);
+      for (size_t i = 0; i < cells.size(); ++i)
+        cells[i] = to_cell(cell(static_cast<int64_t>(first + i)), tolerance);
     };
     outputs[name] = {evaluate, terms};
   }
 
   int64_t n;
-  Launch launch;
+  bool used_launch = false;
   std::map<std::string, ReferenceOutput<Cell>> outputs;
 
  private:
@@ -105,14 +113,20 @@ class Cpu {
   const ReferenceInputs& inputs_;
 };
 
+// A number in the precision that the reference is being evaluated in.
+template <class CpuType>
+auto real(double number) {
+  return static_cast<typename std::remove_reference_t<CpuType>::Real>(number);
+}
+
 struct Reference {
   std::function<void(Cpu<Precise>&)> check;
   std::function<void(Cpu<float>&)> plain_loop;
 
   Reference() = default;
   template <class Loop>
-    requires std::is_invocable_v<Loop, Cpu<float>&>
-  Reference(Loop loop) : check(loop), plain_loop(loop) {}  // NOLINT(google-explicit-constructor)
+  requires std::is_invocable_v < Loop, Cpu<float>
+  & > Reference(Loop loop) : check(loop), plain_loop(loop) {}  // NOLINT(google-explicit-constructor)
 
   explicit operator bool() const { return static_cast<bool>(check); }
 };

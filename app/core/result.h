@@ -21,12 +21,20 @@ constexpr std::string_view name_of(Check check) {
   return check == Check::None ? "none" : check == Check::Match ? "match" : "mismatch";
 }
 
-// Every `step`th cell from `first` on. Arrays stay where they were computed, and views ask for slices.
+// A lattice of cells, row by row. Arrays stay where they were computed, and views ask for slices.
 struct Slice {
   std::string array;
   uint64_t first = 0;
-  uint64_t count = 0;
+  uint64_t columns = 0;
   uint64_t step = 1;
+  uint64_t rows = 1;
+  uint64_t row_step = 0;
+  bool with_expected = false;
+
+  uint64_t count() const { return saturating_product(columns, rows); }
+  uint64_t index_of(uint64_t place) const {
+    return first + place / columns * row_step + place % columns * step;
+  }
 
   auto operator<=>(const Slice&) const = default;
 };
@@ -37,6 +45,8 @@ struct Cells {
   std::map<uint64_t, double> expected;  // by position in the slice, for the cells that are wrong
 };
 
+constexpr uint64_t most_slice_cells = uint64_t{1} << 22;
+
 struct ArraySummary {
   static constexpr uint64_t head_cells = 4096;
   static constexpr uint64_t mismatch_bands = 512;
@@ -46,7 +56,7 @@ struct ArraySummary {
   double highest = 0;
   uint64_t digest = 0;
   uint64_t checked = 0;  // cells compared with the reference
-  uint64_t rounded = 0;  // of those, the ones that differ within the tolerance
+
   uint64_t mismatches = 0;
   std::vector<uint64_t> mismatch_marks;  // the first wrong cell in each band of the array that has one
 };
@@ -56,7 +66,6 @@ enum class Phase : uint8_t {
   Allocate,
   CopyIn,
   CopyOut,
-  Free,
   PinnedCopyIn,
   PinnedCopyOut,
   CpuLoop,
@@ -65,9 +74,10 @@ enum class Phase : uint8_t {
   TimerFloor,
 };
 
-constexpr std::array<std::string_view, 10> phase_names{
-    "allocate", "copy_in", "copy_out", "free", "pinned_copy_in", "pinned_copy_out", "cpu_loop",
-    "host_clock_no_wait", "events_around_sync", "timer_floor"};
+constexpr std::array<std::string_view, 9> phase_names{
+    "allocate",        "copy_in",  "copy_out",           "pinned_copy_in",
+    "pinned_copy_out", "cpu_loop", "host_clock_no_wait", "events_around_sync",
+    "timer_floor"};
 
 // What a device found. This is the part of a result that comes from a worker.
 struct Measurement {

@@ -9,9 +9,10 @@
 namespace warplens::ptx {
 namespace {
 
-// nvcc reaches its own headers through its bin folder.
+// nvcc and NVRTC reach the toolkit's headers from their own folders.
 bool is_toolkit_file(std::string_view path) {
-  return path.find("/bin/../") != std::string_view::npos || path.starts_with("/usr/include/") ||
+  return path.find("/bin/../") != std::string_view::npos ||
+         path.find("/./include/") != std::string_view::npos || path.starts_with("/usr/include/") ||
          path.starts_with("/usr/lib/") || path.find("__nv_") != std::string_view::npos;
 }
 
@@ -20,11 +21,16 @@ bool is_toolkit_file(std::string_view path) {
 std::optional<Type> Type::named(std::string_view name) {
   using enum Kind;
   constexpr std::array<std::pair<std::string_view, Type>, 19> types{{
-      {"b8", {Bits, 8}}, {"b16", {Bits, 16}}, {"b32", {Bits, 32}}, {"b64", {Bits, 64}},
-      {"u8", {Unsigned, 8}}, {"u16", {Unsigned, 16}}, {"u32", {Unsigned, 32}}, {"u64", {Unsigned, 64}},
-      {"s8", {Signed, 8}}, {"s16", {Signed, 16}}, {"s32", {Signed, 32}}, {"s64", {Signed, 64}},
-      {"f16", {Float, 16}}, {"f32", {Float, 32}}, {"f64", {Float, 64}}, {"f16x2", {Float, 32, true}},
-      {"bf16", {BrainFloat, 16}}, {"bf16x2", {BrainFloat, 32, true}}, {"pred", {Predicate, 32}},
+      {"b8", {Bits, 8}},          {"b16", {Bits, 16}},
+      {"b32", {Bits, 32}},        {"b64", {Bits, 64}},
+      {"u8", {Unsigned, 8}},      {"u16", {Unsigned, 16}},
+      {"u32", {Unsigned, 32}},    {"u64", {Unsigned, 64}},
+      {"s8", {Signed, 8}},        {"s16", {Signed, 16}},
+      {"s32", {Signed, 32}},      {"s64", {Signed, 64}},
+      {"f16", {Float, 16}},       {"f32", {Float, 32}},
+      {"f64", {Float, 64}},       {"f16x2", {Float, 32, true}},
+      {"bf16", {BrainFloat, 16}}, {"bf16x2", {BrainFloat, 32, true}},
+      {"pred", {Predicate, 32}},
   }};
   for (const auto& [spelling, type] : types) {
     if (spelling == name) return type;
@@ -44,12 +50,14 @@ std::optional<Space> space_named(std::string_view name) {
 const Declaration* Function::find(std::string_view symbol, uint32_t scope) const {
   const size_t digits = symbol.find_last_not_of("0123456789") + 1;
   uint32_t number = 0;
-  const bool numbered = std::from_chars(symbol.data() + digits, symbol.data() + symbol.size(), number).ec == std::errc();
+  const bool numbered =
+      std::from_chars(symbol.data() + digits, symbol.data() + symbol.size(), number).ec == std::errc();
   for (;; scope = scopes[scope].parent) {
     const Scope& here = scopes[scope];
     if (const auto found = here.names.find(symbol); found != here.names.end()) return &found->second;
     const auto range = here.register_ranges.find(symbol.substr(0, digits));
-    if (numbered && range != here.register_ranges.end() && number < range->second.index) return &range->second;
+    if (numbered && range != here.register_ranges.end() && number < range->second.index)
+      return &range->second;
     if (scope == 0) return nullptr;
   }
 }

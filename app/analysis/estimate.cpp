@@ -1,0 +1,92 @@
+#include "analysis/estimate.h"
+
+#include <algorithm>
+#include <cmath>
+
+#include "analysis/inspector.h"
+#include "analysis/occupancy.h"
+#include "analysis/workload.h"
+#include "core/launch_check.h"
+
+namespace warplens::analysis {
+
+std::optional<Estimate> estimate(const Plan& plan, const DeviceProfile& device, const Control& control) {
+  if (!device.rates || check_launch(plan, device)) return std::nullopt;
+  const Rates& rates = *device.rates;
+  const Launch& launch = plan.launch;
+  const Occupancy occupancy = occupancy_of(device, plan.kernel->code.resources_for(device.architecture()),
+                                           launch.block_threads(), launch.shared_bytes);
+  const auto load = occupancy.blocks > 0 ? measure_workload(plan, control) : std::nullopt;
+  if (!load) return std::nullopt;
+
+  const auto blocks = static_cast<double>(launch.grid.count());
+  // The busiest multiprocessor decides, which is how the tail of the last wave counts.
+  const double own_blocks = std::ceil(blocks / device.multiprocessors);
+  const double us_per_cycle = own_blocks / blocks / device.clock_mhz;
+  const double schedulers = std::min(4.0, own_blocks * launch.block_warps());
+  const double in_cache = std::clamp(2 - load->footprint_bytes / rates.cached_bytes, 0.0, 1.0);
+  const double dram_bytes = load->dram_bytes * (1 - in_cache);
+  const double miss_share = std::min(1.0, dram_bytes / std::max(1.0, load->l2_read_bytes));
+  const double block_us =
+      rates.block_latency_us + load->work.cycles / device.clock_mhz +
+      load->missed_round_trips * std::lerp(rates.l2_latency_us, rates.dram_latency_us, miss_share);
+  const double waves =
+      std::max(own_blocks / occupancy.blocks,
+               own_blocks > occupancy.blocks && own_blocks < 2 * occupancy.blocks ? 2.0 : 1.0);
+  const double units =
+      std::max({2 * load->work.integer, 8 * load->work.special, load->work.fp64 * rates.fp64_cycles,
+                load->work.issued * 128 / device.fp32_lanes()});
+
+  Estimate result{{
+      {"Block starts", "limited by how fast blocks start", blocks * rates.block_start_us},
+      {"Instruction issue", "limited by arithmetic and instruction issue", units / schedulers * us_per_cycle},
+      {"Latency", "limited by latency: too few warps are resident to hide it",
+       std::max(waves * block_us - rates.block_latency_us, load->longest_block_cycles / device.clock_mhz)},
+      {"L1 and shared memory", "limited by passes through L1 and shared memory",
+       load->l1_passes * us_per_cycle},
+      {"L2 traffic", "limited by traffic to the L2 cache",
+       (load->l2_read_bytes / rates.l2_read_gb_per_s + load->l2_write_bytes / rates.l2_write_gb_per_s) / 1e3},
+      {"DRAM traffic", "limited by memory bandwidth", dram_bytes / rates.dram_gb_per_s / 1e3},
+      {"Atomics", "limited by atomics that queue for the same cells",
+       load->hottest_line_atomics * rates.atomic_us},
+  }};
+  // Resources overlap well but not perfectly, so those near the largest add a little to it.
+  constexpr double overlap = 4;
+  double sum = 0;
+  for (const Estimate::Part& part : result.parts) sum += std::pow(part.us, overlap);
+  const double starts = result.parts.front().us;
+  result.total_us =
+      rates.launch_us + std::max(starts, std::pow(sum - std::pow(starts, overlap), 1 / overlap));
+  result.parts.push_back({"Launch floor", "limited by the fixed cost of a launch", rates.launch_us});
+  std::ranges::stable_sort(result.parts, std::greater(), &Estimate::Part::us);
+  return result;
+}
+
+SweepPoint estimate_point(const Plan& plan, const DeviceProfile& device, const Control& control) {
+  if (const auto refusal = check_launch(plan, device)) return {.problem = refusal->message};
+  const auto model = estimate(plan, device, control);
+  if (!model)
+    return {.problem =
+                "There is no estimate: a block does not fit this GPU, or runs too long on the emulator."};
+  SweepPoint point{
+      .time = {TimeSource::Estimated, device.name, "model of the warm, gated median", {model->total_us}},
+      .bound = std::string(model->parts.front().bound)};
+  // The model sees only a sample of blocks, so it cannot tell whether a smaller grid still does all the work.
+  if (plan.launch.grid.count() < plan.full_grid.count() && !Inspector(plan).loops_over_grid(control)) {
+    point.problem = "The grid is too small to give every element a thread.";
+  }
+  return point;
+}
+
+double count_flops(Plan plan, const Control& control) {
+  plan.checks = Checks::Bounds;
+  if (plan.launch.block.count() < warp_size || check_launch(plan, {}))
+    plan.launch = launch_for({plan.kernel, {.block = ordinary_block(*plan.kernel)}}, plan.n);
+  if (check_launch(plan, {})) return 0;
+  const Observations seen = Inspector(std::move(plan)).sample(control);
+  return seen.stopped ? 0
+                      : static_cast<double>(seen.counters[Counter::Fp32Operations] +
+                                            seen.counters[Counter::Fp64Operations]);
+}
+
+}  // namespace warplens::analysis

@@ -1,0 +1,113 @@
+#include "analysis/instruction_cost.h"
+
+#include <algorithm>
+#include <map>
+
+#include "core/text.h"
+
+namespace warplens::analysis {
+namespace {
+
+using Kind = ptx::Operand::Kind;
+
+// The instruction counts are those of the sequences that the assembler emits; the latencies are in clock
+// cycles.
+SegmentCost cost_of_statement(const emulator::Site& site) {
+  const ptx::Statement& statement = *site.statement;
+  const auto words = split(statement.opcode, ".");
+  const auto has = [&](std::initializer_list<std::string_view> any) {
+    return std::ranges::find_first_of(words, any) != words.end();
+  };
+  const bool by_literal = !statement.operands.empty() && statement.operands.back().kind == Kind::Integer;
+  const bool is_double = has({"f64"});
+  const bool is_real = is_double || has({"f32"});
+  const bool is_wide = has({"s64", "u64", "b64"});
+
+  if (has({"mov", "cvta", "param"}) ||
+      (has({"const"}) && !statement.operands.back().items.front().name.starts_with('%')))
+    return {};
+  if (site.access != emulator::AccessKind::None) {
+    const bool global = site.space == ptx::Space::Global || site.space == ptx::Space::Generic;
+    return {.issued = 1,
+            .cycles = site.access == emulator::AccessKind::Store ? 2.0
+                      : global                                   ? 32.0
+                                                                 : 26.0,
+            .round_trips = global && site.access == emulator::AccessKind::Load ? 1.0 : 0.0};
+  }
+  if (has({"bar", "barrier"})) return {.issued = 1, .cycles = 30};
+  if (has({"shfl"})) return {.issued = 1, .shuffles = 1, .cycles = 25};
+  if (has({"bra", "ret", "call"})) return {.issued = 1, .cycles = 10};
+  if (has({"div", "sqrt", "rcp", "rsqrt"}) && is_double)
+    return {.issued = 17, .integer = 3, .fp64 = 8, .special = 1, .cycles = 120};
+  if (has({"div", "sqrt", "rcp"}) && is_real && has({"rn"}))
+    return {.issued = 10, .integer = 1, .special = 1, .cycles = 55};
+  if (has({"div", "rem"}) && !is_real)
+    return {.issued = is_wide ? 40.0 : 20.0, .integer = 11, .special = 3, .cycles = 130};
+  if (has({"div", "sqrt", "rcp", "rsqrt", "sin", "cos", "ex2", "lg2", "tanh"}))
+    return {.issued = 2, .special = 1, .cycles = 24};
+  if (has({"popc", "clz", "brev", "bfind"}) || (has({"cvt"}) && is_real && !has({"sat"})))
+    return {.issued = 1, .special = has({"f32"}) && has({"rn"}) && !is_double ? 0.25 : 1, .cycles = 14};
+  if (is_double) return {.issued = 1, .fp64 = 1, .cycles = 8};
+  if (is_real && has({"add", "sub", "mul", "fma", "cvt"}))
+    return {.issued = has({"mul"}) ? 0.8 : 1, .cycles = 4};
+  if (has({"neg", "abs"}) && is_real) return {};
+  // Widening and adding an address become one multiply-add, and a constant step becomes part of the access.
+  if (has({"cvt", "pred"}) || (is_wide && has({"add", "shl"})))
+    return {.issued = by_literal ? 0.5 : 0.6, .integer = 0.3, .cycles = 2};
+  if (has({"mul", "mad"}))
+    return {.issued = is_wide ? 3.0 : has({"wide"}) ? 0.5 : 1.0, .integer = 0.5, .cycles = 4};
+  // Additions and moves can also go to the multiplier.
+  return {.issued = is_wide ? 2.0 : 1.0,
+          .integer = has({"add", "sub", "shl"}) ? 0.6 : 1,
+          .cycles = has({"setp"}) ? 8.0 : 4.0};
+}
+
+template <class Visitor>
+void for_each_name(const ptx::Operand& operand, Visitor visit) {
+  if (operand.kind == Kind::Name) visit(operand.name);
+  for (const ptx::Operand& item : operand.items) for_each_name(item, visit);
+}
+
+}  // namespace
+
+SegmentCost cost_of(const emulator::Program& program, const emulator::Segment& segment) {
+  struct Ready {
+    double cycle = 0;
+    double round_trips = 0;
+  };
+  std::map<std::string, Ready> registers;
+  SegmentCost total;
+  double last_store = 0;
+  for (uint32_t number = segment.first_site; number < segment.end_site; ++number) {
+    const emulator::Site& site = program.sites[number];
+    const ptx::Statement& statement = *site.statement;
+    const SegmentCost cost = cost_of_statement(site);
+    // A load cannot overtake a store that may be to the same place.
+    const bool waits_for_stores = cost.round_trips > 0 && statement.opcode.find(".nc") == std::string::npos;
+    Ready ready{0, waits_for_stores ? last_store : 0};
+    const auto wait_for = [&](const std::string& name) {
+      const Ready source = registers[name];
+      ready = {std::max(ready.cycle, source.cycle), std::max(ready.round_trips, source.round_trips)};
+    };
+    const bool has_result = site.access != emulator::AccessKind::Store && !statement.operands.empty();
+    if (statement.guard) for_each_name(*statement.guard, wait_for);
+    for (size_t i = has_result ? 1 : 0; i < statement.operands.size(); ++i)
+      for_each_name(statement.operands[i], wait_for);
+    ready = {ready.cycle + cost.cycles, ready.round_trips + cost.round_trips};
+    if (has_result)
+      for_each_name(statement.operands.front(), [&](const std::string& name) { registers[name] = ready; });
+    if (site.access == emulator::AccessKind::Store && site.space == ptx::Space::Global)
+      last_store = std::max(last_store, ready.round_trips);
+
+    total.issued += cost.issued;
+    total.integer += cost.integer;
+    total.fp64 += cost.fp64;
+    total.special += cost.special;
+    total.shuffles += cost.shuffles;
+    total.cycles = std::max({total.cycles, ready.cycle, total.issued});
+    total.round_trips = std::max(total.round_trips, ready.round_trips);
+  }
+  return total;
+}
+
+}  // namespace warplens::analysis

@@ -1,0 +1,20 @@
+// Runs a launch under the observers that were asked for, and gathers what they saw.
+#pragma once
+
+#include "core/experiment.h"
+#include "core/observations.h"
+#include "emulator/grid_runner.h"
+
+namespace warplens::analysis {
+
+struct Watch {
+  Checks checks = Checks::All;
+  bool counts = true;
+  std::optional<std::vector<uint64_t>> sample;  // the blocks to run, if not all
+  emulator::Observer* first =
+      nullptr;  // sees each access before the others, and keeps the launch on one core
+};
+
+Observations observe(emulator::GridState& grid, const Watch& watch, const Control& control);
+
+}  // namespace warplens::analysis

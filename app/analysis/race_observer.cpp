@@ -1,0 +1,293 @@
+#include "analysis/race_observer.h"
+
+#include <algorithm>
+
+#include "emulator/vector_code.h"
+
+namespace warplens::analysis {
+
+using emulator::Access;
+using emulator::AccessKind;
+using emulator::BlockState;
+using emulator::Strength;
+
+namespace {
+
+// All that is needed to tell that a stamp cannot race with the access at hand.
+struct Horizon {
+  uint64_t floor;  // stamps from here up to `floor + span` lie before the last barrier
+  uint64_t span;
+  uint64_t own_floor;  // the same for all stamps of this block
+  uint64_t own_span;
+  uint64_t stamp;  // this access's, for lane 0
+
+  uint64_t stamp_of(uint32_t lane) const { return stamp + (uint64_t{lane} << StampFormat::thread_shift); }
+  bool of_this_block(uint64_t earlier) const { return earlier - own_floor <= own_span; }
+  bool harmless(uint64_t earlier, uint32_t lane) const {
+    const bool own = static_cast<int>(of_this_block(earlier)) &
+                     static_cast<int>(((earlier ^ stamp_of(lane)) & StampFormat::thread_mask) == 0);
+    return static_cast<int>(earlier == 0) | static_cast<int>(earlier - floor < span) | static_cast<int>(own);
+  }
+};
+
+// Stamps a whole warp's consecutive cells, unless one of them needs a closer look.
+struct StampRun {
+  static bool run(Horizon horizon, const Shadow& shadow, uint64_t first, const uint32_t* hashes,
+                  bool needs_written) {
+    uint64_t* const writes = shadow.writes.as<uint64_t>() + first;
+    uint64_t* const reads = shadow.reads.as<uint64_t>() + first;
+    uint64_t doubts = 0;
+    uint64_t any_read = 0;
+    for (uint32_t lane = 0; lane < warp_size; ++lane) {
+      doubts |= horizon.harmless(writes[lane], lane) ? 0 : 1;
+      doubts |= horizon.harmless(reads[lane], lane) ? 0 : 1;
+      doubts |= static_cast<uint64_t>(needs_written) &
+                (horizon.of_this_block(writes[lane]) && writes[lane] != 0 ? 0 : 1);
+      any_read |= reads[lane];
+    }
+    // The second reads are looked at only where a first one says that they exist, so their pages stay
+    // untouched.
+    if (doubts != 0 || (any_read & StampFormat::has_second_read) != 0) return false;
+    if (hashes == nullptr) {
+      for (uint32_t lane = 0; lane < warp_size; ++lane) reads[lane] = horizon.stamp_of(lane);
+    } else {
+      for (uint32_t lane = 0; lane < warp_size; ++lane) writes[lane] = horizon.stamp_of(lane) | hashes[lane];
+    }
+    return true;
+  }
+};
+
+// Eight bits of what each lane stores, in which values that are close together differ.
+struct HashValues {
+  static void run(const BlockState& block, const Access& access, uint32_t* hashes) {
+    const uint32_t parts = access.instruction.row_count - 1;
+    const bool wide = access.site.bytes / parts == 8;
+    const uint32_t kept =
+        access.site.bytes / parts >= 4 ? all_lanes : (1U << (8 * access.site.bytes / parts)) - 1;
+    emulator::Lanes<uint32_t> mixed{};
+    for (uint32_t part = 1; part <= parts; ++part) {
+      const uint32_t* const words = block.row<uint32_t>(access.instruction.rows[part], access.warp);
+      if (wide) {
+        for (size_t lane = 0; lane < warp_size; ++lane)
+          mixed[lane] = mixed[lane] * 31 + words[2 * lane] + 7 * words[2 * lane + 1];
+      } else {
+        for (size_t lane = 0; lane < warp_size; ++lane) mixed[lane] = mixed[lane] * 31 + (words[lane] & kept);
+      }
+    }
+    for (uint32_t lane = 0; lane < warp_size; ++lane) hashes[lane] = mixed[lane] % 251;
+  }
+};
+
+}  // namespace
+
+struct RaceObserver::Check : Horizon {
+  const BlockState& block;
+  const Access& access;
+  const Shadow& shadow;
+  bool is_shared;
+  bool needs_written;
+  const uint32_t* hashes;
+
+  ThreadId thread(uint32_t lane) const { return {block.number, access.warp * warp_size + lane}; }
+};
+
+RaceObserver::RaceObserver(GlobalShadows& globals, Incidents& incidents, const emulator::GridState& grid)
+    : globals_(globals),
+      incidents_(incidents),
+      order_(globals.releases, grid.launch.block_threads(), (uint64_t{1} << globals.format.time_bits) - 1) {}
+
+void RaceObserver::block_started(const BlockState& block) {
+  shared_epoch_ += order_.now();
+  const bool wraps =
+      (shared_epoch_ + (uint64_t{1} << globals_.format.time_bits)) >> (64 - globals_.format.moment_shift) !=
+      0;
+  if (shared_.empty() || wraps) {
+    shared_.clear();
+    shared_epoch_ = 0;
+    for (const emulator::Region& region : block.shared)
+      shared_.emplace_back(region, block.program.shared_use, Pages::Use::Sparse);
+  }
+  order_.start_block(block.number);
+  fenced_ = false;
+}
+
+RaceObserver::Known& RaceObserver::known(const emulator::Region& region) {
+  if (region.number >= global_.size()) global_.resize(region.number + 1);
+  Known& entry = global_[region.number];
+  if (entry.shadow == nullptr) entry.shadow = &globals_.of(region);
+  return entry;
+}
+
+void RaceObserver::finish() {
+  for (const Known& entry : global_) {
+    if (entry.shadow != nullptr)
+      globals_.note_writes(*entry.shadow, entry.first_written, entry.last_written, entry.stored_plainly);
+  }
+}
+
+void RaceObserver::access(const BlockState& block, const Access& access) {
+  static const auto stamp_run = emulator::vectorized<StampRun>();
+  static const auto hash_values = emulator::vectorized<HashValues>();
+  const emulator::Site& site = access.site;
+  const bool is_shared = access.region.space == ptx::Space::Shared;
+  const bool loads = site.access == AccessKind::Load;
+  const Shadow& shadow = is_shared ? shared_[access.region.number] : *known(access.region).shadow;
+  const bool needs_written =
+      site.access != AccessKind::Store && !site.in_library && (is_shared || !access.region.initialized.all());
+  if (loads && !shadow.may_be_written && !needs_written) return;
+
+  // Without a fence, volatile only keeps the compiler from caching a value.
+  const bool strong =
+      site.strength >= Strength::Relaxed || (site.strength == Strength::Volatile && block.program.has_fence);
+  if (strong && block.program.synchronizes && site.access != AccessKind::Store) signal(block, access, true);
+
+  const int shift = globals_.format.moment_shift;
+  const uint64_t start = is_shared ? shared_epoch_ : block.number << globals_.format.time_bits;
+  const uint64_t floor = is_shared ? 0 : start;
+  const uint64_t stamp =
+      (start + order_.now()) << shift | uint64_t{site.access_number} << StampFormat::site_shift |
+      uint64_t{access.warp} * warp_size << StampFormat::thread_shift | (strong ? StampFormat::strong : 0);
+  emulator::Lanes<uint32_t> hashes{};
+  if (site.access == AccessKind::Store) hash_values(block, access, hashes.data());
+  const Check check{{floor << shift, (start - floor + order_.last_barrier()) << shift, (start + 1) << shift,
+                     (order_.now() << shift) - 1, stamp},
+                    block,
+                    access,
+                    shadow,
+                    is_shared,
+                    needs_written,
+                    loads ? nullptr : hashes.data()};
+
+  const uint64_t first = access.offsets[0] >> shadow.cell_shift;
+  const uint64_t last = (access.offsets[warp_size - 1] + site.bytes - 1) >> shadow.cell_shift;
+  bool done = false;
+  if (access.contiguous && last - first == warp_size - 1 &&
+      first >> GlobalShadows::lock_shift == last >> GlobalShadows::lock_shift) {
+    tbb::spin_mutex::scoped_lock lock;
+    if (block.grid.parallel && !is_shared) lock.acquire(globals_.lock_for(first));
+    done = stamp_run(check, shadow, first, check.hashes, needs_written);
+  }
+  if (!done) check_lanes(check);
+
+  if (!loads && !is_shared) {
+    Known& entry = known(access.region);
+    const auto [lowest, highest] = access.span();
+    entry.first_written = std::min(entry.first_written, lowest >> shadow.cell_shift);
+    entry.last_written = std::max(entry.last_written, (highest + site.bytes - 1) >> shadow.cell_shift);
+    entry.stored_plainly = entry.stored_plainly || site.access == AccessKind::Store;
+  }
+  if (!block.program.synchronizes) return;
+  if (!strong || !site.swaps) order_.note_accesses(access.warp, access.lanes);
+  if (strong && !loads && (fenced_ || site.swaps || site.strength == Strength::Ordering))
+    signal(block, access, false);
+}
+
+void RaceObserver::signal(const BlockState& block, const Access& access, bool acquiring) {
+  // Each block has shared memory of its own at the same addresses.
+  const uint64_t base = access.region.space == ptx::Space::Shared
+                            ? ~(block.number << 32) - static_cast<uint32_t>(~access.region.base)
+                            : access.region.base;
+  for (const uint32_t lane : Bits(access.lanes)) {
+    const uint32_t thread = access.warp * warp_size + lane;
+    const uint64_t address = (base + access.offsets[lane]) & ~uint64_t{3};
+    acquiring ? order_.acquire(thread, address) : order_.release(thread, address);
+  }
+}
+
+void RaceObserver::check_lanes(const Check& check) {
+  const Access& access = check.access;
+  const uint32_t shift = check.shadow.cell_shift;
+  const uint32_t cells = std::max(1U, access.site.bytes >> shift);
+  const bool locks = check.block.grid.parallel && !check.is_shared;
+  tbb::spin_mutex::scoped_lock lock;
+  uint64_t locked = UINT64_MAX;
+  uint32_t repeats = 0;
+  uint64_t previous = UINT64_MAX;
+  for (const uint32_t lane : Bits(access.lanes)) {
+    const uint64_t first = access.offsets[lane] >> shift;
+    // Two readers of a cell stand for all the lanes that read it.
+    repeats = first == std::exchange(previous, first) ? repeats + 1 : 0;
+    if (repeats > 1 && check.hashes == nullptr) continue;
+    if (locks && first >> GlobalShadows::lock_shift != locked) {
+      if (std::exchange(locked, first >> GlobalShadows::lock_shift) != UINT64_MAX) lock.release();
+      lock.acquire(globals_.lock_for(first));
+    }
+    for (uint64_t cell = first; cell < first + cells; ++cell) {
+      const uint64_t written = check.shadow.writes.as<uint64_t>()[cell];
+      if (check.needs_written &&
+          (check.is_shared ? !check.of_this_block(written)
+                           : written == 0 && !access.region.initialized.contains(cell << shift)))
+          [[unlikely]] {
+        incidents_.add(
+            {FindingKind::Uninitialized, access.region.base, check.block.program.number_of(access.site)},
+            &access.region, {check.thread(lane), static_cast<int64_t>(cell << shift)});
+      }
+      if (!check.harmless(written, lane)) compare(check, lane, cell, written);
+      check.hashes == nullptr ? read(check, lane, cell) : write(check, lane, cell);
+    }
+  }
+}
+
+// Of all the concurrent reads of a cell, the two that are furthest apart are kept.
+inline void RaceObserver::read(const Check& check, uint32_t lane, uint64_t cell) {
+  if (!check.shadow.may_be_written) return;
+  uint64_t& first = check.shadow.reads.as<uint64_t>()[cell];
+  const uint64_t stamp = check.stamp_of(lane);
+  uint64_t& second = check.shadow.other_reads.as<uint64_t>()[cell];
+  const bool has_second = (first & StampFormat::has_second_read) != 0 && !check.harmless(second, lane);
+  if (check.harmless(first, lane)) {
+    first = stamp | (has_second ? StampFormat::has_second_read : 0);
+    return;
+  }
+  const int block_shift = check.is_shared ? 63 : globals_.format.moment_shift + globals_.format.time_bits;
+  const auto distance = [&](uint64_t other) {
+    return (first ^ other) >> (block_shift - 1) > 1          ? 2
+           : ((first ^ other) & StampFormat::warp_mask) != 0 ? 1
+                                                             : 0;
+  };
+  if (!has_second || distance(stamp) > distance(second)) second = stamp;
+  first |= StampFormat::has_second_read;
+}
+
+inline void RaceObserver::write(const Check& check, uint32_t lane, uint64_t cell) {
+  const uint64_t first = check.shadow.reads.as<uint64_t>()[cell];
+  if (!check.harmless(first, lane)) compare(check, lane, cell, first);
+  if ((first & StampFormat::has_second_read) != 0) {
+    const uint64_t second = check.shadow.other_reads.as<uint64_t>()[cell];
+    if (!check.harmless(second, lane)) compare(check, lane, cell, second);
+  }
+  check.shadow.writes.as<uint64_t>()[cell] = check.stamp_of(lane) | check.hashes[lane];
+}
+
+void RaceObserver::compare(const Check& check, uint32_t lane, uint64_t cell, uint64_t earlier) {
+  if ((earlier & check.stamp & StampFormat::strong) != 0) return;
+  const emulator::Program& program = check.block.program;
+  const StampFormat& format = globals_.format;
+  const uint64_t moment = earlier >> format.moment_shift;
+  const ThreadId other{
+      check.is_shared ? check.block.number : moment >> format.time_bits,
+      static_cast<uint32_t>((earlier & StampFormat::thread_mask) >> StampFormat::thread_shift)};
+  const uint64_t time =
+      check.is_shared ? moment - shared_epoch_ : moment & ((uint64_t{1} << format.time_bits) - 1);
+  if (order_.ordered(other, time, check.thread(lane).thread)) return;
+
+  const uint32_t other_number =
+      program.access_sites[(earlier - (moment << format.moment_shift)) >> StampFormat::site_shift];
+  const emulator::Site& site = check.access.site;
+  const emulator::Site& other_site = program.sites[other_number];
+  // The usual compare-and-swap loop starts from a plain read, and tries again if that was stale.
+  const auto first_guess = [](const emulator::Site& load, const emulator::Site& swap) {
+    return load.access == AccessKind::Load && swap.swaps;
+  };
+  if ((site.in_library && other_site.in_library) || first_guess(site, other_site) ||
+      first_guess(other_site, site))
+    return;
+  const bool same_value = site.access == AccessKind::Store && other_site.access == AccessKind::Store &&
+                          (earlier & StampFormat::value_mask) == check.hashes[lane];
+  incidents_.add(
+      {FindingKind::Race, check.access.region.base, program.number_of(site), other_number, same_value},
+      &check.access.region,
+      {check.thread(lane), static_cast<int64_t>(cell << check.shadow.cell_shift), other});
+}
+
+}  // namespace warplens::analysis

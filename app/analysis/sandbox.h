@@ -1,0 +1,54 @@
+// A launch's starting state, in which any block can be run alone. Arrays are filled only where they are
+// touched.
+#pragma once
+
+#include <optional>
+
+#include "analysis/observe.h"
+#include "analysis/trace.h"
+#include "emulator/loaded_module.h"
+#include "ptx/debug_info.h"
+
+namespace warplens::analysis {
+
+// Thrown by an observer that has seen enough.
+struct EnoughTraced {};
+
+// `count` of a grid's blocks, from all over it.
+std::vector<uint64_t> spread_blocks(uint64_t blocks, uint64_t count);
+
+class Sandbox : private emulator::Observer {
+ public:
+  // For replay it runs the -G build, if the kernel has one.
+  Sandbox(const Plan& plan, emulator::Purpose purpose);
+
+  const emulator::Program& program() const { return *program_; }
+  const std::vector<TracedArray>& arrays() const { return arrays_; }
+  const std::vector<ptx::LocalVariable>& locals_of(uint32_t function) const { return locals_.at(function); }
+  // Its place in arrays(), if the region is one of them.
+  std::optional<uint16_t> number_of(const emulator::Region* region) const;
+
+  // False if the blocks did not run to their end.
+  bool trace(std::vector<uint64_t> blocks, emulator::Observer& tracer, const Control& control);
+  Observations sample(std::vector<uint64_t> blocks, Checks checks, const Control& control);
+
+ private:
+  struct Filling {
+    emulator::Region* region = nullptr;
+    BitSet pages;
+  };
+
+  void access(const emulator::BlockState& block, const emulator::Access& access) override;
+  emulator::GridState fresh_grid();
+
+  const Plan& plan_;
+  emulator::Memory memory_;
+  emulator::LoadedModule module_;
+  const emulator::Program* program_;
+  std::vector<TracedArray> arrays_;
+  std::vector<std::vector<ptx::LocalVariable>> locals_;
+  std::vector<Filling> fillings_;  // in the order of the plan's arrays
+  std::vector<std::byte> parameters_;
+};
+
+}  // namespace warplens::analysis

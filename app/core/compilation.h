@@ -1,0 +1,27 @@
+// A source file on its way to the run-time compiler, and what comes back.
+#pragma once
+
+#include <map>
+#include <string>
+#include <vector>
+
+namespace warplens {
+
+// A header with this name is included before the source.
+constexpr const char* prelude_header = "__nv_warplens_prelude.h";
+
+struct CompileRequest {
+  std::string name;
+  std::string source;
+  std::map<std::string, std::string> headers;  // by the name that includes them
+  std::vector<std::string> instantiations;     // of kernel templates, such as "scale<float>"
+};
+
+struct CompileReply {
+  bool succeeded = false;
+  std::string log;
+  std::string ptx;
+  std::string debug_ptx;
+};
+
+}  // namespace warplens

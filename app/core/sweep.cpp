@@ -1,0 +1,96 @@
+#include "core/sweep.h"
+
+#include <algorithm>
+
+#include "core/launch_check.h"
+#include "core/numbers.h"
+#include "core/text.h"
+
+namespace warplens {
+
+std::vector<Experiment> SweepRequest::experiments() const {
+  std::vector<Experiment> all{base};
+  const auto vary = [&](const auto& values, auto set) {
+    if (values.empty()) return;
+    if (all.size() * values.size() > max_sweep_points)
+      throw InputError("A sweep has at most {} points, and this one has more.", grouped(max_sweep_points));
+    std::vector<Experiment> varied;
+    for (const Experiment& experiment : all) {
+      for (const auto& value : values) set(varied.emplace_back(experiment), value);
+    }
+    all = std::move(varied);
+  };
+  // What is costly to change varies slowest.
+  vary(devices, [](Experiment& each, const std::string& device) { each.device = device; });
+  vary(kernels, [](Experiment& each, const KernelPtr& kernel) { each.kernel = kernel; });
+  for (Experiment& each : all) {
+    if (ordinary_blocks && each.kernel->built_in && each.kernel->default_block.count() < 256)
+      each.setup.block = ordinary_block(*each.kernel);
+  }
+  vary(sizes, [](Experiment& each, uint64_t n) { each.setup.n = n; });
+  vary(grids, [](Experiment& each, Dim3 grid) { each.setup.grid = grid; });
+  vary(blocks, [](Experiment& each, Dim3 block) { each.setup.block = block; });
+  return all;
+}
+
+const SweepPoint* Sweep::best() const {
+  const SweepPoint* found = nullptr;
+  for (const SweepPoint& point : points) {
+    if (point.valid() && (found == nullptr || point.time.median_us() < found->time.median_us()))
+      found = &point;
+  }
+  return found;
+}
+
+void append_latest(Sweep& copy, const Sweep& growing) {
+  if (copy.points.empty()) copy = {growing.title, growing.device, growing.planned};
+  copy.points.push_back(growing.points.back());
+}
+
+double useful_bytes(const Plan& plan) {
+  double bytes = 0;
+  for (const ArraySpec& array : plan.arrays)
+    bytes += static_cast<double>(array.bytes()) * (array.role == Role::InOut ? 2 : 1);
+  return bytes;
+}
+
+std::vector<Dim3> usual_blocks(const Kernel& kernel) {
+  std::vector<Dim3> blocks;
+  if (kernel.rank == 1) {
+    for (const uint32_t threads : {1, 2, 4, 8, 16, 32, 48, 64, 96, 128, 192, 256, 384, 512, 768, 1024})
+      blocks.push_back({threads});
+  } else if (kernel.rank == 2) {
+    for (const uint32_t side : {2, 3, 4, 6, 8, 12, 16, 20, 24, 28, 32}) blocks.push_back({side, side});
+  } else {
+    blocks = {{2, 2, 2}, {4, 2, 2}, {4, 4, 2}, {4, 4, 4}, {8, 4, 4}, {8, 8, 4}, {16, 8, 4}, {32, 8, 4}};
+  }
+  std::erase_if(blocks, [&](Dim3 block) { return kernel.refuses && kernel.refuses({.block = block}); });
+  return blocks.empty() ? std::vector{kernel.default_block} : blocks;
+}
+
+std::vector<Dim3> usual_shapes() {
+  std::vector<Dim3> shapes;
+  for (uint32_t y = 1; y <= 32; y *= 2) {
+    for (uint32_t x = 4; x <= 256 && x * y <= 1024; x *= 2) shapes.push_back({x, y});
+  }
+  return shapes;
+}
+
+std::vector<uint64_t> usual_sizes(const Kernel& kernel, uint64_t largest) {
+  const bool grows_fast = kernel.rank > 1 || kernel.timing_n < (1U << 16);
+  std::vector<uint64_t> sizes;
+  for (uint64_t n = largest; n >= (grows_fast ? 8 : 256) || sizes.empty(); n /= grows_fast ? 2 : 4)
+    sizes.insert(sizes.begin(), n);
+  return sizes;
+}
+
+std::vector<Dim3> usual_grids(const Kernel& kernel, uint64_t n, Dim3 block) {
+  std::vector<Dim3> grids;
+  for (Dim3 grid = covering_grid(kernel, n, block); grids.empty() || grids.front().x > 1;
+       grid.x = static_cast<uint32_t>(ceil_div(grid.x, 2))) {
+    grids.insert(grids.begin(), grid);
+  }
+  return grids;
+}
+
+}  // namespace warplens

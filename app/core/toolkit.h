@@ -1,0 +1,14 @@
+// Where NVIDIA's compiler is on this machine.
+#pragma once
+
+#include <filesystem>
+#include <string_view>
+
+namespace warplens {
+
+// The first toolkit folder that has `file`, a path such as "bin/nvcc", joined with it. Throws
+// DeviceUnavailable with the way to get one.
+std::filesystem::path find_in_toolkit(std::initializer_list<std::string_view> files,
+                                      std::string_view purpose);
+
+}  // namespace warplens
