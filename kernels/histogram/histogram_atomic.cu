@@ -1,0 +1,5 @@
+__global__ void histogram_atomic(const int* in, int* bins, int n) {
+  int i = blockIdx.x * blockDim.x + threadIdx.x;
+  if (i < n)
+    atomicAdd(&bins[in[i] & 7], 1);
+}

@@ -1,0 +1,17 @@
+__global__ void matmul_tiled(const float* a, const float* b, float* c, int n) {
+  __shared__ float tile_a[32][32], tile_b[32][32];
+  int tx = threadIdx.x, ty = threadIdx.y, side = blockDim.x;
+  int col = blockIdx.x * side + tx;
+  int row = blockIdx.y * side + ty;
+  float sum = 0;
+  for (int at = 0; at < n; at += side) {
+    tile_a[ty][tx] = row < n && at + tx < n ? a[row * n + at + tx] : 0;
+    tile_b[ty][tx] = col < n && at + ty < n ? b[(at + ty) * n + col] : 0;
+    __syncthreads();
+    for (int k = 0; k < side; k++)
+      sum += tile_a[ty][k] * tile_b[k][tx];
+    __syncthreads();
+  }
+  if (col < n && row < n)
+    c[row * n + col] = sum;
+}
