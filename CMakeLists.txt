@@ -10,3 +10,4 @@ include(cmake/Toolkit.cmake)
 include(cmake/Dependencies.cmake)
 
 add_subdirectory(app)
+add_subdirectory(kernels)

@@ -25,5 +25,4 @@ function(warplens_embed_cuda target source)
     COMMENT "Compiling ${name}.cu"
     VERBATIM)
   target_sources(${target} PRIVATE "${output}")
-  set_source_files_properties("${output}" TARGET_DIRECTORY ${target} PROPERTIES UNITY_GROUP embedded)
 endfunction()

@@ -1,0 +1,68 @@
+#include "backend/calibration.h"
+
+#include <bit>
+
+#include "backend/own_kernel.h"
+#include "ptx/kernel_reader.h"
+
+namespace warplens {
+
+extern const CompiledFile calibration_cu;
+
+DeviceProfile calibrate(Lab& lab, const std::string& device, const Control& control) {
+  const DeviceInfo info = lab.info(device, control);
+  if (!info.is_gpu) throw InputError("Calibration needs a GPU, and {} is the emulator.", device);
+  DeviceProfile profile = info.profile;
+  const auto time_us = [&](const std::string& name, uint64_t n, uint32_t grid, uint32_t block,
+                           Arguments arguments = {}, Cache cache = Cache::Warm) {
+    control.report("Calibrating: " + name);
+    auto kernel = std::make_shared<Kernel>(Kernel{.name = name});
+    ptx::read_kernel(calibration_cu, *kernel);
+    describe_from_code(*kernel);
+    kernel->threads_needed = [=](uint64_t, Dim3) { return Dim3{1}; };
+    const Experiment experiment{
+        kernel, {n, Dim3{block}, Dim3{grid}, 0, std::move(arguments)}, device, Checks::Bounds, cache};
+    const SweepPoint point = lab.sweep({experiment}, {}, {control.stop}).points.front();
+    if (!point.valid()) throw DeviceError(point.problem);
+    return point.time.median_us();
+  };
+
+  Rates& rates = profile.rates.emplace();
+  const uint32_t many = 1U << 18;
+  rates.launch_us = time_us("nothing", 1, 1, 1);
+  const auto beyond_launch = [&](double us) { return us - rates.launch_us; };
+  rates.block_start_us = beyond_launch(time_us("nothing", 1, many, 1)) / many;
+  const uint32_t largest_resident =
+      profile.multiprocessors * std::max(1U, profile.max_threads_per_multiprocessor / 1024);
+  rates.block_latency_us = beyond_launch(time_us("nothing", 1, many, 1024)) * largest_resident / many;
+
+  const auto copy_gb_per_s = [&](uint64_t bytes) {
+    return static_cast<double>(bytes) /
+           beyond_launch(time_us("copy", bytes / 32, static_cast<uint32_t>(ceil_div(bytes / 32, 256)), 256)) /
+           1e3;
+  };
+  rates.dram_gb_per_s = copy_gb_per_s(uint64_t{512} << 20);
+  // A cache that is split in two keeps what both halves read twice over.
+  rates.cached_bytes = static_cast<double>(profile.l2_bytes) / 2;
+
+  const uint64_t cached_floats = std::bit_floor(profile.l2_bytes / 16);
+  const uint32_t blocks = 32 * profile.multiprocessors;
+  rates.l2_read_gb_per_s =
+      blocks * 256.0 * 256 * 4 /
+      beyond_launch(time_us("read_often", cached_floats, blocks, 256, {{"out", "unset:1"}})) / 1e3;
+  rates.l2_write_gb_per_s =
+      blocks * 256.0 * 16 * 32 / beyond_launch(time_us("write_often", cached_floats, blocks, 256)) / 1e3;
+
+  constexpr int steps = 2048;
+  const Arguments chasing{{"in", "zeros"}, {"out", "unset:1"}, {"steps", std::to_string(steps)}};
+  rates.l2_latency_us = beyond_launch(time_us("chase", cached_floats, 1, 1, chasing)) / steps;
+  rates.dram_latency_us =
+      beyond_launch(time_us("chase", uint64_t{1} << 25, 1, 1, chasing, Cache::Cold)) / steps;
+  rates.atomic_us = beyond_launch(time_us("queue_up", 1, 1024, 256)) / (1024 * 256);
+  const double warp_instructions = blocks * 8.0 * 4 * steps / (4 * profile.multiprocessors);
+  rates.fp64_cycles = beyond_launch(time_us("doubles", 1, blocks, 256, {{"steps", std::to_string(steps)}})) *
+                      profile.clock_mhz / warp_instructions;
+  return profile;
+}
+
+}  // namespace warplens

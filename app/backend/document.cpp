@@ -1,0 +1,126 @@
+#include "backend/document.h"
+
+#include <fmt/format.h>
+
+#include "backend/own_kernel.h"
+#include "catalog/catalog.h"
+#include "core/files.h"
+#include "core/serial.h"
+#include "core/text.h"
+#include "ptx/kernel_reader.h"
+
+namespace warplens {
+namespace {
+
+constexpr int format_version = 1;
+constexpr uint64_t max_document_bytes = uint64_t{512} << 20;
+
+std::string typed_values(const ArraySpec& array, size_t axis, uint64_t& next) {
+  std::vector<std::string> items;
+  for (uint64_t i = 0; i < array.shape[axis]; ++i) {
+    items.push_back(axis + 1 < array.shape.size() ? typed_values(array, axis + 1, next)
+                                                  : array.initial(next++).exact_text());
+  }
+  return fmt::format("[{}]", fmt::join(items, ","));
+}
+
+Setup without_files(const Experiment& experiment) {
+  constexpr uint64_t most_embedded_cells = uint64_t{1} << 24;
+  Setup setup = experiment.setup;
+  for (auto& [name, text] : setup.arguments) {
+    if (!trimmed(text).starts_with('@')) continue;
+    const Plan plan = make_plan(experiment);
+    const ArraySpec* const array = plan.find_array(name);
+    if (array == nullptr) continue;
+    if (array->count() > most_embedded_cells)
+      throw InputError("{} has more than 2^24 values, which is the most that a saved file holds.", name);
+    uint64_t next = 0;
+    text = typed_values(*array, 0, next);
+  }
+  return setup;
+}
+
+void mark_as_recorded(Timing& timing) {
+  if (timing.source == TimeSource::Measured) timing.source = TimeSource::Recorded;
+}
+
+KernelPtr read_kernel(const Json& saved) {
+  const std::string name = saved.at("name");
+  const KernelCode code = saved.at("code");
+  KernelPtr built_in = find_built_in(name);
+  if (built_in && built_in->code.source == code.source) return built_in;
+  // The file holds the compiled code, so it opens with no compiler, and also after a built-in kernel has
+  // changed.
+  auto kernel = std::make_shared<Kernel>(Kernel{.name = name});
+  ptx::read_kernel({code.file, code.source, code.ptx, code.debug_ptx}, *kernel);
+  kernel->code.resources = code.resources;
+  describe_from_code(*kernel);
+  return kernel;
+}
+
+}  // namespace
+
+void mark_as_recorded(Sweep& sweep) {
+  for (SweepPoint& point : sweep.points) {
+    mark_as_recorded(point.time);
+    for (auto& [phase, timing] : point.phases) mark_as_recorded(timing);
+  }
+}
+
+void save_document(const std::filesystem::path& path, const Document& document) {
+  const Experiment& experiment = document.experiment;
+  Json json{{"format", "warplens"},
+            {"version", format_version},
+            {"kernel", {{"name", experiment.kernel->name}, {"code", experiment.kernel->code}}},
+            {"setup", without_files(experiment)},
+            {"on_emulator", experiment.device == "emulator"},
+            {"checks", experiment.checks},
+            {"cache", experiment.cache},
+            {"device", document.device},
+            {"sweeps", document.sweeps},
+            {"view", document.view}};
+  if (document.measurement) json["measurement"] = *document.measurement;
+  write_file(path, json_text(json) + '\n');
+}
+
+Document parse_document(std::string_view text) {
+  const Json json = parse_json(text);
+  if (!json.is_object() || json.value("format", Json()) != "warplens")
+    throw InputError("it is not a Warplens file.");
+  try {
+    if (json.at("version").get<int64_t>() > format_version) {
+      throw InputError("it was saved by a newer Warplens, in format {}. This one reads format {}.",
+                       json_text(json["version"]), format_version);
+    }
+    Document document{
+        .experiment = {read_kernel(json.at("kernel")), json.at("setup"),
+                       json.at("on_emulator") ? "emulator" : "auto", json.at("checks"), json.at("cache")},
+        .device = json.at("device"),
+        .sweeps = json.at("sweeps"),
+        .view = json.at("view")};
+    for (const auto& [name, value] : document.experiment.setup.arguments) {
+      if (trimmed(value).starts_with('@'))
+        throw InputError("it names another file for {}, and a saved file holds its own data.", name);
+    }
+    if (json.contains("measurement")) {
+      Measurement& measurement = document.measurement.emplace(json["measurement"].get<Measurement>());
+      mark_as_recorded(measurement.time);
+      for (auto& [phase, timing] : measurement.phases) mark_as_recorded(timing);
+    }
+    for (auto& [chart, sweep] : document.sweeps) mark_as_recorded(sweep);
+    return document;
+  } catch (const Json::exception& error) {
+    throw InputError("it is damaged ({}).", error.what());
+  }
+}
+
+Document open_document(const std::filesystem::path& path) {
+  const std::string text = decoded_text(read_file(path, max_document_bytes));
+  try {
+    return parse_document(text);
+  } catch (const InputError& error) {
+    throw InputError("{} cannot be opened: {}", path.string(), error.what());
+  }
+}
+
+}  // namespace warplens

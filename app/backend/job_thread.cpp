@@ -1,0 +1,73 @@
+#include "backend/job_thread.h"
+
+namespace warplens {
+
+JobThread::JobThread() : thread_([this](const std::stop_token& quit) { serve(quit); }) {}
+
+JobThread::~JobThread() {
+  for (auto& [kind, source] : open_) source.request_stop();
+}
+
+void JobThread::submit(const std::string& kind, Work work) {
+  std::exchange(open_[kind], {}).request_stop();
+  {
+    const std::scoped_lock lock(mutex_);
+    std::erase_if(queue_, [&](const Job& job) { return job.kind == kind; });
+    queue_.push_back({kind, std::move(work), open_[kind].get_token()});
+  }
+  wake_.notify_one();
+  emit busy_changed();
+}
+
+void JobThread::cancel(const std::string& kind) {
+  if (auto job = open_.extract(kind)) {
+    job.mapped().request_stop();
+    emit busy_changed();
+  }
+}
+
+void JobThread::cancel_all() {
+  while (busy()) cancel(std::string(open_.begin()->first));
+}
+
+void JobThread::serve(const std::stop_token& quit) {
+  std::unique_lock lock(mutex_);
+  while (wake_.wait(lock, quit, [this] { return !queue_.empty(); })) {
+    const Job job = std::move(queue_.front());
+    queue_.pop_front();
+    lock.unlock();
+    if (!job.stop.stop_requested()) run(job);
+    lock.lock();
+  }
+}
+
+void JobThread::run(const Job& job) {
+  const QString kind = QString::fromStdString(job.kind);
+  const Deliver deliver = [this, stop = job.stop](std::function<void()> call) {
+    QMetaObject::invokeMethod(
+        this,
+        [stop, call = std::move(call)] {
+          if (!stop.stop_requested()) call();
+        },
+        Qt::QueuedConnection);
+  };
+  const auto report = [&](std::string_view stage, double fraction) {
+    deliver(
+        [this, kind, text = QString::fromUtf8(stage), fraction] { emit progressed(kind, text, fraction); });
+  };
+  QString problem;
+  try {
+    job.work({job.stop, report}, deliver);
+  } catch (const std::bad_alloc&) {
+    problem = "This computer is out of memory. Choose a smaller size.";
+  } catch (const std::exception& error) {
+    problem = error.what();
+  }
+  deliver([this, kind, problem] {
+    open_.erase(kind.toStdString());
+    if (!problem.isEmpty()) emit failed(kind, problem);
+    emit busy_changed();
+  });
+}
+
+}  // namespace warplens

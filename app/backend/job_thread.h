@@ -1,0 +1,64 @@
+// A thread that runs jobs for the window, one at a time. A newer job replaces an older one of the same kind.
+#pragma once
+
+#include <QObject>
+#include <condition_variable>
+#include <deque>
+#include <functional>
+#include <map>
+#include <mutex>
+#include <thread>
+
+#include "core/control.h"
+
+namespace warplens {
+
+// Lives on the window's thread, where all its signals and callbacks arrive.
+class JobThread : public QObject {
+  Q_OBJECT
+
+ public:
+  // Calls a function on the window's thread, unless the job has been replaced by then.
+  using Deliver = std::function<void(std::function<void()>)>;
+  using Work = std::function<void(const Control&, const Deliver&)>;
+
+  JobThread();
+  ~JobThread() override;
+
+  void submit(const std::string& kind, Work work);
+  // `done` gets what `work` returns.
+  template <class Compute, class Done>
+  void submit(const std::string& kind, Compute work, Done done) {
+    submit(kind,
+           [work = std::move(work), done = std::move(done)](const Control& control, const Deliver& deliver) {
+             deliver([done, value = work(control)] { done(value); });
+           });
+  }
+  void cancel(const std::string& kind);
+  void cancel_all();
+  bool busy(const std::string& kind) const { return open_.contains(kind); }
+  bool busy() const { return !open_.empty(); }
+
+ signals:
+  void progressed(const QString& kind, const QString& stage, double fraction);
+  void failed(const QString& kind, const QString& message);
+  void busy_changed();
+
+ private:
+  struct Job {
+    std::string kind;
+    Work work;
+    std::stop_token stop;
+  };
+
+  void serve(const std::stop_token& quit);
+  void run(const Job& job);
+
+  std::map<std::string, std::stop_source> open_;
+  std::mutex mutex_;
+  std::condition_variable_any wake_;
+  std::deque<Job> queue_;
+  std::jthread thread_;
+};
+
+}  // namespace warplens

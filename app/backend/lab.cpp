@@ -1,0 +1,223 @@
+#include "backend/lab.h"
+
+#include <fmt/core.h>
+
+#include <cmath>
+
+#include "analysis/advice.h"
+#include "analysis/emulated_device.h"
+#include "analysis/estimate.h"
+#include "analysis/inspector.h"
+#include "backend/worker_runner.h"
+#include "core/data_file.h"
+#include "core/launch_check.h"
+#include "core/text.h"
+#include "runner/local_runner.h"
+
+namespace warplens {
+namespace {
+
+// The first cell where two results differ by more than fusing a multiply and an add can explain.
+std::optional<uint64_t> first_difference(ScalarType type, const ArraySummary& a, const ArraySummary& b) {
+  const double scale = std::max(std::abs(a.lowest), std::abs(a.highest));
+  for (size_t i = 0; i < std::min(a.head.bits.size(), b.head.bits.size()); ++i) {
+    const double x = Scalar{type, a.head.bits[i]}.number();
+    const double y = Scalar{type, b.head.bits[i]}.number();
+    const bool close = is_real(type) && (std::abs(x - y) <= 1e-4 * std::abs(x) + 1e-6 * scale ||
+                                         (std::isnan(x) && std::isnan(y)));
+    if (a.head.bits[i] != b.head.bits[i] && !close) return i;
+  }
+  return std::nullopt;
+}
+
+void judge_agreement(Result& result, const Measurement& emulated) {
+  if (emulated.observations->reads_clock || emulated.observations->stopped || has_error(emulated.findings) ||
+      result.arrays.empty())
+    return;
+  result.agreement = Agreement::Identical;
+  for (const ArraySpec& array : result.plan.arrays) {
+    const ArraySummary& here = emulated.arrays.at(array.name);
+    const ArraySummary& there = result.arrays.at(array.name);
+    if (here.digest == there.digest) continue;
+    result.agreement = Agreement::WithinRounding;
+    const auto index = first_difference(array.type, there, here);
+    if (!index || (result.check == Check::Match && emulated.check == Check::Match)) continue;
+    result.agreement = Agreement::Different;
+    const CellId cell{array.name, static_cast<int64_t>(*index)};
+    result.findings.push_back(
+        {FindingKind::Disagreement,
+         Severity::Warning,
+         fmt::format(
+             "{} is {} on the GPU and {} on the emulator. The result may depend on the order of the threads, "
+             "so the thread paths shown are only one of several.",
+             array.cell_name(cell.index), Scalar{array.type, there.head.bits[*index]}.text(),
+             Scalar{array.type, here.head.bits[*index]}.text()),
+         {},
+         {{.cell = cell}}});
+    return;
+  }
+}
+
+}  // namespace
+
+DeviceList Lab::list_devices(const Control& control) {
+  DeviceList list;
+  try {
+    list.devices = WorkerLink("gpu").call({{{"do", "devices"}}}, control).body;
+  } catch (const DeviceError& error) {
+    list.no_gpu_because = error.what();
+  }
+  list.devices.push_back(analysis::emulator_info());
+  return list;
+}
+
+Runner& Lab::runner_for(const std::string& device, const Control& control) {
+  if (const auto known = runners_.find(device); known != runners_.end()) return *known->second;
+  check_device_name(device);
+  if (device == "emulator")
+    return *(runners_[device] = std::make_shared<LocalRunner>(std::make_unique<analysis::EmulatedDevice>()));
+  if (device == "gpu" || device == "auto") {
+    std::string chosen = "gpu:0";
+    try {
+      runner_for(chosen, control);
+    } catch (const DeviceError& error) {
+      if (device == "gpu") throw;
+      no_gpu_because_ = error.what();
+      runner_for(chosen = "emulator", control);
+    }
+    return *(runners_[device] = runners_[chosen]);
+  }
+  auto runner = std::make_shared<WorkerRunner>(device, is_remote(device) ? "auto" : device);
+  runner->info(control);
+  return *(runners_[device] = runner);
+}
+
+ResultPtr Lab::run(const Experiment& experiment, const Control& control, Depth depth) {
+  auto result = std::make_shared<Result>(Result{.experiment = experiment, .plan = make_plan(experiment)});
+  Runner& runner = runner_for(experiment.device, control);
+  result->device = runner.info(control);
+  if (experiment.device == "auto") result->notice = no_gpu_because_;
+  Measurement& measured = *result;
+  if (result->device.id == "emulator" || check_launch(result->plan, result->device.profile)) {
+    measured = runner.measure(result->plan, depth, control);
+  } else {
+    control.report("Following the threads on the emulator");
+    const auto seen = std::make_shared<const Observations>(analysis::Inspector(result->plan).sample(control));
+    // An endless loop would freeze a GPU that also drives the screen.
+    try {
+      if (!has_kind(seen->findings, FindingKind::Hang))
+        measured = runner.measure(result->plan, depth, control);
+    } catch (const KernelFault& fault) {
+      result->findings = {{FindingKind::DeviceFault, Severity::Error, fault.what()}};
+    }
+    result->observations = seen;
+    compare_with_emulator(*result, control);
+  }
+  analysis::advise(*result);
+  return result;
+}
+
+// A launch that is small enough runs in full on the emulator too. A larger one keeps its sample of blocks.
+void Lab::compare_with_emulator(Result& result, const Control& control) {
+  constexpr uint64_t affordable_instructions = 20'000'000;
+  constexpr uint64_t affordable_bytes = uint64_t{64} << 20;
+  const Observations& sample = *result.observations;
+  std::vector<Finding> findings = sample.findings;
+  if (!sample.stopped && sample.counters[Counter::WarpInstructions] < affordable_instructions &&
+      result.plan.array_bytes() < affordable_bytes) {
+    const Measurement emulated =
+        runner_for("emulator", control).measure(result.plan, Depth::Observe, control);
+    if (emulated.observations) {
+      result.observations = emulated.observations;
+      findings = emulated.findings;
+      judge_agreement(result, emulated);
+    }
+  }
+  for (Finding& finding : findings) {
+    if (finding.kind == FindingKind::Unsupported && result.device.is_gpu)
+      finding.severity = Severity::Warning;
+    if (std::ranges::find(result.findings, finding) == result.findings.end())
+      result.findings.push_back(finding);
+  }
+}
+
+SweepPoint Lab::measure_point(const Experiment& experiment, const Plan& plan, Depth depth,
+                              const Control& control) {
+  SweepPoint point;
+  try {
+    const Measurement measured = runner_for(experiment.device, control).measure(plan, depth, control);
+    point = {.time = measured.time, .check = measured.check};
+    if (depth == Depth::Compare) point.phases = measured.phases;
+    if (measured.check == Check::Mismatch) point.problem = "The result is wrong.";
+    const auto error = std::ranges::find(measured.findings, Severity::Error, &Finding::severity);
+    if (error != measured.findings.end()) point.problem = error->message;
+  } catch (const KernelFault& fault) {
+    point.problem = fault.what();
+  } catch (const WorkerLost& lost) {
+    if (is_remote(experiment.device)) throw;
+    point.problem = lost.what();
+  } catch (const InputError& error) {
+    point.problem = error.what();
+  }
+  return point;
+}
+
+Sweep Lab::sweep(const SweepRequest& request, const std::function<void(const Sweep&)>& on_point,
+                 const Control& control) {
+  const std::vector<Experiment> experiments = request.experiments();
+  Sweep sweep{.title = request.kernels.size() > 1 ? "" : experiments.front().kernel->name,
+              .planned = experiments.size()};
+  sweep.device = request.estimate_for ? *request.estimate_for
+                                      : runner_for(experiments.front().device, control).info(control).profile;
+  const Control quiet{control.stop};
+  Plan plan;
+  double flops = 0;
+  for (size_t i = 0; i < experiments.size(); ++i) {
+    const Experiment& experiment = experiments[i];
+    control.report(fmt::format("Sweeping: point {} of {}", i + 1, experiments.size()),
+                   static_cast<double>(i) / static_cast<double>(experiments.size()));
+    const bool same_inputs = i > 0 && experiment.kernel == experiments[i - 1].kernel &&
+                             experiment.setup.n == experiments[i - 1].setup.n;
+    if (!same_inputs) {
+      plan = make_plan(experiment);
+      flops = analysis::count_flops(plan, quiet);
+    }
+    plan.set_launch(experiment);
+    SweepPoint point =
+        request.estimate_for
+            ? analysis::estimate_point(plan, *request.estimate_for, quiet)
+            : measure_point(experiment, plan, request.with_copies ? Depth::Compare : Depth::Point, quiet);
+    point.kernel = experiment.kernel->name;
+    point.n = plan.n;
+    point.launch = plan.launch;
+    point.covering = !experiment.setup.grid;
+    point.bytes = useful_bytes(plan);
+    point.flops = flops;
+    sweep.points.push_back(std::move(point));
+    if (on_point) on_point(sweep);
+  }
+  return sweep;
+}
+
+Cells Lab::read(const Result& result, const Slice& slice, const Control& control) {
+  return runner_for(result.experiment.device, control).read(result.plan, slice, control);
+}
+
+void Lab::save_array(const Result& result, const std::string& name, const std::filesystem::path& path,
+                     const Control& control) {
+  const ArraySpec* const array = result.plan.find_array(name);
+  if (array == nullptr) throw InputError("{} has no array \"{}\" to save.", result.plan.kernel->name, name);
+  check_data_file(path, *array);
+  const uint32_t size = size_of(array->type);
+  const Pages cells(array->bytes(), Pages::Use::Dense);
+  for (uint64_t first = 0; first < array->count(); first += most_slice_cells) {
+    control.report("Saving " + name, static_cast<double>(first) / static_cast<double>(array->count()));
+    const Cells part =
+        read(result, {name, first, std::min(most_slice_cells, array->count() - first)}, control);
+    for (size_t i = 0; i < part.bits.size(); ++i)
+      std::memcpy(cells.data() + (first + i) * size, &part.bits[i], size);
+  }
+  write_data_file(path, *array, cells.bytes());
+}
+
+}  // namespace warplens

@@ -1,0 +1,47 @@
+// Runs experiments and sweeps on any device. The window's backend thread and the command line both work
+// through this.
+#pragma once
+
+#include <filesystem>
+#include <functional>
+#include <map>
+#include <memory>
+
+#include "core/sweep.h"
+#include "runner/runner.h"
+
+namespace warplens {
+
+struct DeviceList {
+  std::vector<DeviceInfo> devices;  // GPUs, then the emulator
+  std::string no_gpu_because;
+};
+
+// Used by one thread at a time. Everything throws InputError, DeviceError or Cancelled.
+class Lab {
+ public:
+  static DeviceList list_devices(const Control& control);
+
+  const DeviceInfo& info(const std::string& device, const Control& control) {
+    return runner_for(device, control).info(control);
+  }
+  ResultPtr run(const Experiment& experiment, const Control& control, Depth depth = Depth::Run);
+  // Calls `on_point` after each point. A point that fails is marked, and only a device that is gone ends the
+  // sweep.
+  Sweep sweep(const SweepRequest& request, const std::function<void(const Sweep&)>& on_point,
+              const Control& control);
+  Cells read(const Result& result, const Slice& slice, const Control& control);
+  void save_array(const Result& result, const std::string& array, const std::filesystem::path& path,
+                  const Control& control);
+
+ private:
+  Runner& runner_for(const std::string& device, const Control& control);
+  void compare_with_emulator(Result& result, const Control& control);
+  SweepPoint measure_point(const Experiment& experiment, const Plan& plan, Depth depth,
+                           const Control& control);
+
+  std::map<std::string, std::shared_ptr<Runner>> runners_;
+  std::string no_gpu_because_;
+};
+
+}  // namespace warplens

@@ -1,0 +1,261 @@
+#include "backend/pasted_source.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cctype>
+#include <set>
+
+#include "core/files.h"
+#include "core/text.h"
+
+namespace warplens {
+namespace {
+
+// What kernels expect of the C and C++ headers that are left out.
+constexpr std::string_view prelude = R"(
+typedef signed char int8_t; typedef short int16_t; typedef int int32_t; typedef long int64_t; typedef long intptr_t;
+typedef unsigned char uint8_t; typedef unsigned short uint16_t; typedef unsigned uint32_t; typedef unsigned long uint64_t;
+typedef unsigned long uintptr_t; typedef unsigned uint; typedef unsigned short ushort; typedef unsigned long ulong;
+namespace std {
+using ::size_t; using ::ptrdiff_t; using ::int8_t; using ::int16_t; using ::int32_t; using ::int64_t; using ::uint8_t;
+using ::uint16_t; using ::uint32_t; using ::uint64_t; using ::min; using ::max; using ::abs; using ::fabs; using ::sqrt;
+using ::exp; using ::log; using ::pow; using ::sin; using ::cos; using ::tanh; using ::floor; using ::ceil; using ::fmin;
+using ::fmax; using ::printf;
+}
+#ifndef NULL
+#define NULL 0
+#endif
+#define M_PI 3.14159265358979323846
+#define M_E 2.7182818284590452354
+#define M_SQRT2 1.41421356237309504880
+#define INFINITY __int_as_float(0x7f800000)
+#define NAN __int_as_float(0x7fffffff)
+#define FLT_MAX 3.402823466e+38f
+#define FLT_MIN 1.175494351e-38f
+#define FLT_EPSILON 1.192092896e-7f
+#define DBL_MAX 1.7976931348623157e+308
+#define DBL_EPSILON 2.2204460492503131e-16
+#define INT_MAX 0x7fffffff
+#define INT_MIN (-INT_MAX - 1)
+#define UINT_MAX 0xffffffff
+#define RAND_MAX 0x7fffffff
+)";
+
+bool is_name_character(char c) {
+  return std::isalnum(static_cast<unsigned char>(c)) != 0 || c == '_';
+}
+
+size_t find_word(std::string_view text, std::string_view word, size_t at = 0) {
+  for (; (at = text.find(word, at)) != std::string_view::npos; ++at) {
+    const size_t end = at + word.size();
+    if ((at == 0 || !is_name_character(text[at - 1])) &&
+        (end == text.size() || !is_name_character(text[end])))
+      break;
+  }
+  return at;
+}
+
+template <class Words = std::initializer_list<std::string_view>>
+bool has_any_word(std::string_view text, const Words& words) {
+  return std::ranges::any_of(
+      words, [&](std::string_view word) { return find_word(text, word) != std::string_view::npos; });
+}
+
+void blank(std::string& text, size_t first, size_t end) {
+  std::replace_if(
+      &text[first], &text[std::min(end, text.size())], [](char c) { return c != '\n'; }, ' ');
+}
+
+// The source with comments, literals and directives blanked, so that its braces can be counted.
+struct Skeleton {
+  explicit Skeleton(std::string source) : code(std::move(source)) {
+    for (size_t at = 0; at < code.size(); ++at) {
+      const std::string_view rest = std::string_view(code).substr(at);
+      size_t end = at;
+      if (rest.starts_with("//") || rest.front() == '#') {
+        while ((end = code.find('\n', end + 1)) != std::string::npos &&
+               trimmed(code.substr(end - 1 - (end > 1 && code[end - 1] == '\r' ? 1 : 0), 1)) == "\\") {
+        }
+        const size_t comment = rest.front() == '#' ? rest.substr(0, end - at).find("/*") : std::string::npos;
+        if (comment != std::string::npos && rest.find("*/") > end - at) end = at + comment;
+        if (rest.front() == '#') directives.emplace_back(at, std::min(end, code.size()));
+      } else if (rest.starts_with("/*")) {
+        end = std::min(code.find("*/", at + 2), code.size()) + 2;
+      } else if (rest.front() == '"' ||
+                 (rest.front() == '\'' && (at == 0 || !is_name_character(code[at - 1])))) {
+        for (++end; end < code.size() && code[end] != code[at] && code[end] != '\n'; ++end)
+          end += code[end] == '\\' ? 1 : 0;
+        ++end;
+      } else {
+        continue;
+      }
+      blank(code, at, end);
+      at = std::min(end, code.size()) - 1;
+    }
+  }
+
+  std::string code;
+  std::vector<std::pair<size_t, size_t>> directives;
+};
+
+class Preparation {
+ public:
+  CompileRequest prepare(const std::filesystem::path& path, const std::string& source,
+                         const std::string& wanted) {
+    request_.name = path.filename();
+    request_.headers[prelude_header] = prelude;
+    request_.source = device_part(source, path.parent_path(), 0);
+    const std::string code = Skeleton(source).code;
+    for (const auto& [name, guess] : templates_) {
+      const size_t before = request_.instantiations.size();
+      if (wanted.starts_with(name + "<")) request_.instantiations.push_back(wanted);
+      for (size_t at = 0; (at = find_word(code, name, at)) != std::string::npos; ++at) {
+        const std::string_view launch = std::string_view(code).substr(at, code.find("<<<", at) - at);
+        const bool is_instance =
+            trimmed(launch).ends_with('>') && launch.find_first_of(";({") == std::string_view::npos;
+        if (is_instance && names_are_known(launch.substr(name.size())))
+          request_.instantiations.emplace_back(trimmed(launch));
+      }
+      if (request_.instantiations.size() == before) request_.instantiations.push_back(guess);
+    }
+    return request_;
+  }
+
+ private:
+  // An instance may be spelt with a constant or a parameter of host code, which is gone.
+  bool names_are_known(std::string_view arguments) const {
+    const std::string declared = Skeleton(request_.source).code;
+    return std::ranges::all_of(split(arguments, "<>,*+-/ \t\r\n"), [&](std::string_view word) {
+      return word.empty() || std::isdigit(static_cast<unsigned char>(word.front())) != 0 ||
+             word.ends_with("_t") ||
+             has_any_word(word,
+                          {"int", "float", "double", "unsigned", "long", "short", "char", "true", "false"}) ||
+             constants_.contains(std::string(word)) ||
+             (has_any_word(declared, {word}) && !template_parameters_.contains(std::string(word)));
+    });
+  }
+
+  std::string device_part(std::string source, const std::filesystem::path& folder, int depth) {
+    const Skeleton skeleton(source);
+    const std::string original = source;
+    std::vector<std::pair<size_t, size_t>> kept_directives;
+    for (const auto& [first, end] : skeleton.directives) {
+      if (keeps_directive(std::string_view(original).substr(first + 1, end - first - 1), folder, depth))
+        kept_directives.emplace_back(first, end);
+      blank(source, first, end);
+    }
+    const std::string& code = skeleton.code;
+    size_t start = 0;
+    size_t body = 0;
+    int nesting = 0;
+    for (size_t at = 0; at < code.size(); ++at) {
+      const std::string_view heading =
+          std::string_view(code).substr(start, (nesting > 0 ? body : at) - start);
+      if (nesting == 0 && (code[at] == '}' || (code[at] == '{' && (has_any_word(heading, {"namespace"}) ||
+                                                                   trimmed(heading) == "extern")))) {
+        start = at + 1;
+        continue;
+      }
+      if (code[at] == '{' && nesting++ == 0) body = at;
+      const bool ends_function = code[at] == '}' && --nesting == 0 && is_function(heading);
+      if (!ends_function && (code[at] != ';' || nesting > 0)) continue;
+      const std::string_view whole = std::string_view(code).substr(start, at + 1 - start);
+      if (is_host_only(ends_function ? heading : whole, ends_function)) blank(source, start, at + 1);
+      if (ends_function && has_any_word(heading, {"__global__"}) && has_any_word(heading, {"template"}))
+        note_template(heading);
+      start = at + 1;
+    }
+    for (const auto& [first, end] : kept_directives)
+      source.replace(first, end - first, original, first, end - first);
+    return source;
+  }
+
+  static bool is_function(std::string_view heading) {
+    const std::string_view tail = heading.substr(heading.rfind(')') + 1);
+    return tail.size() < heading.size() && tail.find('=') == std::string_view::npos &&
+           !has_any_word(tail, {"struct", "class", "union", "enum"}) &&
+           heading.find("struct __align__") == std::string_view::npos &&
+           heading.find("struct alignas") == std::string_view::npos;
+  }
+
+  bool is_host_only(std::string_view text, bool is_function) const {
+    if (has_any_word(text, device_marks_) || has_any_word(text, {"constexpr"})) return false;
+    if (is_function) return true;
+    const bool is_prototype = trimmed(text.substr(0, text.size() - 1)).ends_with(')') &&
+                              text.find('=') == std::string_view::npos &&
+                              !has_any_word(text, {"typedef", "static_assert"});
+    return is_prototype ||
+           has_any_word(text, {"vector", "string", "chrono", "cout", "cerr", "cin", "endl", "mt19937",
+                               "thrust", "FILE", "timeval", "cudaError_t", "cudaEvent_t", "cudaStream_t",
+                               "cudaDeviceProp", "cublasHandle_t"});
+  }
+
+  void note_template(std::string_view heading) {
+    const size_t open = heading.find('<');
+    const size_t close = heading.find('>');
+    const std::string_view before_parameters = trimmed(heading.substr(0, heading.rfind('(')));
+    const std::string name(before_parameters.substr(before_parameters.find_last_of(" \t\n") + 1));
+    if (close == std::string_view::npos || close <= open + 1) return;
+    std::vector<std::string> arguments;
+    for (const std::string_view parameter : split(heading.substr(open + 1, close - open - 1), ",")) {
+      if (parameter.find('=') != std::string_view::npos) break;
+      template_parameters_.emplace(split(trimmed(parameter), " ").back());
+      arguments.emplace_back(has_any_word(parameter, {"typename", "class"}) ? "float"
+                             : has_any_word(parameter, {"bool"})            ? "true"
+                                                                            : "32");
+    }
+    templates_.emplace_back(name, fmt::format("{}<{}>", name, fmt::join(arguments, ", ")));
+  }
+
+  bool keeps_directive(std::string_view directive, const std::filesystem::path& folder, int depth) {
+    constexpr int deepest_include = 32;
+    directive = trimmed(directive);
+    if (directive.starts_with("define")) {
+      const std::string name(split(trimmed(directive.substr(6)), " \t(").front());
+      if (has_any_word(directive, device_marks_)) device_marks_.push_back(name);
+      constants_.insert(name);
+    }
+    const auto parts = split(directive, "<>\"");
+    if (!directive.starts_with("include") || parts.size() < 3) return true;
+    const std::string name(parts[1]);
+    const bool quoted = directive.find('"') < directive.find('<');
+    if (std::error_code ignored; quoted && is_regular_file(folder / name, ignored)) {
+      if (depth < deepest_include && request_.headers.try_emplace(name).second) {
+        request_.headers[name] = device_part(decoded_text(read_file(folder / name, max_source_bytes)),
+                                             (folder / name).parent_path(), depth + 1);
+      }
+      return true;
+    }
+    const auto among = [&](std::initializer_list<std::string_view> starts) {
+      return std::ranges::any_of(starts, [&](std::string_view start) { return name.starts_with(start); });
+    };
+    if (among({"cuda_fp16", "cuda_bf16", "cooperative_groups", "cuda/", "cub/block", "cub/warp",
+               "math_constants", "cuComplex", "mma.h"}))
+      return true;
+    return quoted && !among({"cuda", "cutil", "cublas", "helper_", "device_", "std", "math.h", "string.h",
+                             "time.h", "assert.h"});
+  }
+
+  CompileRequest request_;
+  std::vector<std::string> device_marks_{"__global__", "__device__", "__constant__", "__shared__"};
+  std::vector<std::pair<std::string, std::string>> templates_;  // each with a guess at an instance
+  std::set<std::string> template_parameters_;
+  std::set<std::string> constants_;
+};
+
+}  // namespace
+
+CompileRequest prepare_source(const std::filesystem::path& path, const std::string& source,
+                              const std::string& wanted) {
+  return Preparation().prepare(path, source, wanted);
+}
+
+bool has_main(const std::string& source) {
+  const std::string code = Skeleton(source).code;
+  const size_t at = std::min(find_word(code, "main"), find_word(code, "_tmain"));
+  return at != std::string::npos &&
+         trimmed(std::string_view(code).substr(code.find("main", at) + 4)).starts_with('(');
+}
+
+}  // namespace warplens

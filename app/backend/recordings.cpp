@@ -1,0 +1,149 @@
+#include "backend/recordings.h"
+
+#include <fmt/core.h>
+
+#include <QCryptographicHash>
+#include <QFile>
+#include <QStandardPaths>
+
+#include "analysis/occupancy.h"
+#include "backend/calibration.h"
+#include "backend/document.h"
+#include "backend/standard_sweeps.h"
+#include "catalog/catalog.h"
+#include "core/files.h"
+#include "core/serial.h"
+#include "core/text.h"
+
+namespace warplens {
+namespace {
+
+constexpr int recording_version = 1;
+
+std::string digest_of(const SweepRequest& request) {
+  QCryptographicHash hash(QCryptographicHash::Sha256);
+  const Kernel* hashed = nullptr;
+  for (const Experiment& experiment : request.experiments()) {
+    if (std::exchange(hashed, experiment.kernel.get()) != hashed)
+      hash.addData(QByteArrayView(hashed->code.source));
+    const uint64_t n = experiment.setup.n.value_or(0);
+    hash.addData(QByteArrayView(json_text(
+        {n, launch_for(experiment, n), experiment.setup.arguments, experiment.cache, request.with_copies})));
+  }
+  return hash.result().first(8).toHex().toStdString();
+}
+
+}  // namespace
+
+const Sweep* Recording::find(const SweepRequest& request) const {
+  const auto found = sweeps.find(digest_of(request));
+  return found == sweeps.end() ? nullptr : &found->second;
+}
+
+Recording record(Lab& lab, const std::string& device, bool only_calibrate, const Control& control) {
+  Recording recording{calibrate(lab, device, control)};
+  for (const Family& family : only_calibrate ? std::span<const Family>() : kernel_families()) {
+    for (const Kernel& kernel : family.kernels) {
+      control.report("Recording " + kernel.name);
+      for (const std::string_view chart :
+           {"block-size", "copies", "family", kernel.rank == 2 && !kernel.refuses ? "shapes" : "family"}) {
+        const SweepRequest request = standard_sweep(chart, {find_built_in(kernel.name), {}, device});
+        if (recording.find(request) == nullptr)
+          recording.sweeps[digest_of(request)] = lab.sweep(request, {}, {control.stop});
+      }
+    }
+  }
+  return recording;
+}
+
+void save_recording(const std::filesystem::path& path, const Recording& recording) {
+  Json sweeps = recording.sweeps;
+  // Nanoseconds are finer than the timers, and keep the file small.
+  const std::function<void(Json&)> round_times = [&](Json& json) {
+    if (json.is_number_float()) json = std::round(json.get<double>() * 1e3) / 1e3;
+    if (json.is_structured()) std::ranges::for_each(json, round_times);
+  };
+  round_times(sweeps);
+  write_file(path, json_text({{"format", "warplens-recording"},
+                              {"version", recording_version},
+                              {"device", recording.device},
+                              {"sweeps", sweeps}}) +
+                       '\n');
+}
+
+Recording parse_recording(std::string_view text) {
+  const Json json = parse_json(text);
+  if (!json.is_object() || json.value("format", Json()) != "warplens-recording")
+    throw InputError("it is not a Warplens recording.");
+  if (json.value("version", Json()) != recording_version)
+    throw InputError("it was made by a newer Warplens.");
+  try {
+    Recording recording{json.at("device"), json.at("sweeps")};
+    for (auto& [digest, sweep] : recording.sweeps) mark_as_recorded(sweep);
+    return recording;
+  } catch (const Json::exception& error) {
+    throw InputError("it is damaged ({}).", error.what());
+  }
+}
+
+std::filesystem::path recordings_folder() {
+  return std::filesystem::path(
+             QStandardPaths::writableLocation(QStandardPaths::GenericDataLocation).toStdString()) /
+         "warplens" / "recordings";
+}
+
+const std::vector<Recording>& known_recordings() {
+  static const std::vector<Recording> recordings = [] {
+    constexpr uint64_t most_bytes = uint64_t{64} << 20;
+    std::vector<Recording> all;
+    std::error_code missing;
+    for (const auto& entry : std::filesystem::directory_iterator(recordings_folder(), missing)) {
+      try {
+        if (extension_of(entry.path()) == ".json")
+          all.push_back(parse_recording(read_file(entry.path(), most_bytes)));
+      } catch (const InputError& error) {
+        fmt::print(stderr, "The recording {} is left out: {}\n", entry.path().string(), error.what());
+      }
+    }
+    if (QFile shipped(":/recordings/h100.json"); shipped.open(QFile::ReadOnly))
+      all.push_back(parse_recording(shipped.readAll().toStdString()));
+    return all;
+  }();
+  return recordings;
+}
+
+std::vector<DeviceProfile> known_profiles() {
+  std::vector<DeviceProfile> profiles;
+  for (const Recording& recording : known_recordings()) profiles.push_back(recording.device);
+  std::ranges::copy(analysis::published_profiles(), std::back_inserter(profiles));
+  std::ranges::stable_partition(profiles,
+                                [](const DeviceProfile& profile) { return profile.rates.has_value(); });
+  std::vector<DeviceProfile> distinct;
+  for (const DeviceProfile& profile : profiles) {
+    if (profile.multiprocessors > 0 && std::ranges::count(distinct, profile.name, &DeviceProfile::name) == 0)
+      distinct.push_back(profile);
+  }
+  return distinct;
+}
+
+void remember_profile(const DeviceProfile& profile) {
+  if (std::ranges::count(known_profiles(), profile.name, &DeviceProfile::name) > 0) return;
+  std::error_code ignored;
+  create_directories(recordings_folder(), ignored);
+  save_recording(recordings_folder() / fmt::format("gpu-{:x}.json", std::hash<std::string>()(profile.name)),
+                 {profile});
+}
+
+DeviceProfile calibrated_profile(const std::string& id) {
+  std::vector<std::string> choices;
+  for (const DeviceProfile& profile : known_profiles()) {
+    if (!profile.rates) continue;
+    if (!id.empty() && profile.id.find(lowercased(id)) != std::string::npos) return profile;
+    choices.push_back(profile.id);
+  }
+  throw InputError(
+      "There is no calibrated profile \"{}\". There {}. Run warplens calibrate on a GPU to add it.", id,
+      choices.empty() ? "is none" : (choices.size() == 1 ? "is " : "are ") + listed(choices));
+}
+
+}  // namespace warplens

@@ -1,0 +1,36 @@
+// Sweeps that were measured earlier on a named GPU, for machines that have none.
+#pragma once
+
+#include <filesystem>
+#include <map>
+#include <vector>
+
+#include "backend/lab.h"
+
+namespace warplens {
+
+struct Recording {
+  DeviceProfile device;
+  std::map<std::string, Sweep>
+      sweeps;  // by a digest of all that went into them, the kernels' sources included
+
+  const Sweep* find(const SweepRequest& request) const;
+};
+
+// Calibrates the GPU and, unless `only_calibrate`, runs the standard sweeps of every built-in kernel.
+Recording record(Lab& lab, const std::string& device, bool only_calibrate, const Control& control);
+void save_recording(const std::filesystem::path& path, const Recording& recording);
+Recording parse_recording(std::string_view text);
+
+// Where a person's own recordings and the profiles of attached GPUs are kept.
+std::filesystem::path recordings_folder();
+// Those in that folder, then the one that Warplens comes with. Read once.
+const std::vector<Recording>& known_recordings();
+void remember_profile(const DeviceProfile& profile);
+
+// Every GPU that has a profile, calibrated ones first.
+std::vector<DeviceProfile> known_profiles();
+// Throws InputError with the choices.
+DeviceProfile calibrated_profile(const std::string& id);
+
+}  // namespace warplens

@@ -1,0 +1,25 @@
+// Results as the command line and the exports give them. docs/command-line.md describes the fields.
+#pragma once
+
+#include <string>
+
+#include "core/sweep.h"
+
+namespace warplens {
+
+std::string result_json(const Result& result);
+std::string result_text(const Result& result);
+std::string sweep_json(const Sweep& sweep);
+std::string sweep_csv(const Sweep& sweep);
+std::string sweep_text(const Sweep& sweep);
+std::string findings_json(const std::vector<Finding>& findings);
+
+// Where the values, the times and the thread paths came from.
+std::string provenance(const Result& result);
+// "75.8 µs (measured on H100, median of 15, gated CUDA events, warm)"
+std::string timing_text(const Timing& timing);
+std::string method_text(const Timing& timing);
+// The first characters of a char array, up to a zero.
+std::string text_of(const Cells& cells);
+
+}  // namespace warplens

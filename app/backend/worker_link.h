@@ -1,0 +1,41 @@
+// Supervises one worker process: starts it when needed, and kills it when it faults or will not stop.
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "core/channel.h"
+#include "core/process.h"
+
+namespace warplens {
+
+// Throws InputError unless the text is one of the forms that --device takes.
+void check_device_name(const std::string& device);
+bool is_remote(std::string_view device);
+
+class WorkerLost : public DeviceError {
+ public:
+  using DeviceError::DeviceError;
+};
+
+class WorkerLink {
+ public:
+  // The device says where the worker runs.
+  explicit WorkerLink(std::string device) : device_(std::move(device)) {}
+
+  bool running() const { return process_.has_value(); }
+  // Returns what the reply holds under "done". A failure is thrown as the error that the worker had.
+  Message call(Message request, const Control& control);
+
+ private:
+  void start(const Control& control);
+  Message await_reply(const Control& control, bool starting);
+  [[noreturn]] void fail_as_lost(bool starting);
+
+  std::string device_;
+  std::optional<Process> process_;
+  MessageReader reader_;
+};
+
+}  // namespace warplens

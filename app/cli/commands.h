@@ -1,0 +1,51 @@
+// The subcommands. Each returns the exit status.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "cli/options.h"
+
+namespace warplens::cli {
+
+enum Status : uint8_t { Fine = 0, Faulty = 1, BadInput = 2 };
+
+struct FigureOptions {
+  std::string size = "slide";
+  double scale = 2;
+  bool dark = false;
+  std::string measure = "time";
+};
+
+struct RunOptions {
+  std::vector<std::string> saves;
+  bool json = false;
+};
+
+struct SweepOptions {
+  std::string estimate;
+  std::string csv;
+  std::string chart;
+  bool copies = false;
+  bool json = false;
+};
+
+struct RenderOptions {
+  std::string view = "window";
+  std::string output;
+  std::string thread;
+};
+
+int list_kernels(bool json);
+int list_devices(bool json);
+int list_instructions();
+int run(const LaunchOptions& launch, const RunOptions& options);
+int sweep(const LaunchOptions& launch, const SweepOptions& options, const FigureOptions& figure);
+int record(const std::string& device, const std::string& output, bool only_calibrate);
+
+// These need Qt's widgets.
+int render(const LaunchOptions& launch, const RenderOptions& options, const FigureOptions& figure);
+void save_chart(const Sweep& sweep, const std::string& path, const FigureOptions& figure);
+int show_window(const std::string& file, int argc, char** argv);
+
+}  // namespace warplens::cli

@@ -1,0 +1,139 @@
+// warplens: the window, and the command line.
+#include <fmt/core.h>
+
+#include <CLI/CLI.hpp>
+
+#include "cli/commands.h"
+
+namespace {
+
+using namespace warplens::cli;
+
+constexpr const char* examples = R"(Examples:
+  warplens                                      open the window
+  warplens run saxpy -n 1e6 --block 128         run one launch and check it
+  warplens run my.cu --arg x=[3,1,4]            run your own kernel on your own values
+  warplens sweep saxpy --block 32:1024:32 --chart blocks.pdf
+  warplens render square --view threads -o threads.svg
+  warplens exec homework.cu                     run a whole program with no GPU
+
+Exit status: 0 fine; 1 an error finding or a wrong result; 2 bad usage, bad input or a compile error.)";
+
+void add_launch_options(CLI::App& command, LaunchOptions& options) {
+  command.add_option("kernel", options.kernel, "A built-in kernel, my.cu, my.cu:name or a saved .warplens")
+      ->required();
+  command.add_option("-n", options.n, "The size: 1000, 1e6 or 2^20; a matrix has n×n elements");
+  command.add_option("--grid", options.grid, "Blocks: 3 or 4x4. Without it the grid covers n");
+  command.add_option("--block", options.block, "Threads in a block: 256 or 16x16");
+  command.add_option("--shared", options.shared, "Bytes of dynamic shared memory");
+  // CLI11 would take the brackets of x=[3,1,4] for its own.
+  command.add_option("--arg", options.arguments, "NAME=VALUE: 2.5, iota, random:64x48, [3,1,4] or @data.csv")
+      ->allow_extra_args(false);
+  command.add_option("--device", options.device, "auto, emulator, gpu, gpu:1, ssh:HOST or slurm[:PARTITION]");
+  command.add_option("--preset", options.preset, "A launch from the kernel's lesson, such as tutorial");
+  command.add_option("--checks", options.checks, "What the emulator checks")
+      ->check(CLI::IsMember({"all", "bounds"}));
+  command.add_option("--cache", options.cache, "cold flushes the L2 cache before each sample")
+      ->check(CLI::IsMember({"warm", "cold"}));
+}
+
+void add_figure_options(CLI::App& command, FigureOptions& options) {
+  command.add_option("--size", options.size, "slide, column, or WIDTHxHEIGHT");
+  command.add_option("--scale", options.scale, "Pixels of a PNG for each unit of the size")
+      ->check(CLI::Range(0.25, 8.0));
+  command.add_option("--measure", options.measure, "What a sweep's chart shows")
+      ->check(CLI::IsMember({"time", "bandwidth", "flops", "speed-up"}));
+  command.add_flag("--dark", options.dark, "Use the dark theme");
+}
+
+int dispatch(int argc, char** argv) {
+  CLI::App app("Warplens shows what a CUDA launch does.", "warplens");
+  app.footer(examples);
+  app.set_version_flag("--version", "Warplens " WARPLENS_VERSION);
+  app.require_subcommand(0, 1);
+  std::string file;
+  app.add_option("file", file, "A .cu or .warplens file to open in the window");
+
+  bool json = false;
+  LaunchOptions launch;
+  FigureOptions figure;
+  CLI::App& list = *app.add_subcommand("list", "List the built-in kernels");
+  CLI::App& devices = *app.add_subcommand("devices", "List the GPUs and the emulator");
+  CLI::App& instructions =
+      *app.add_subcommand("instructions", "List the PTX instructions that the emulator runs");
+  list.add_flag("--json", json, "Print JSON");
+  devices.add_flag("--json", json, "Print JSON");
+
+  RunOptions run_options;
+  CLI::App& run_command = *app.add_subcommand("run", "Run one launch, check it and time it");
+  add_launch_options(run_command, launch);
+  run_command.add_option("--save", run_options.saves, "ARRAY=FILE, as .csv, .tsv, .npy or an image")
+      ->allow_extra_args(false);
+  run_command.add_flag("--json", run_options.json, "Print JSON");
+
+  SweepOptions sweep_options;
+  CLI::App& sweep_command = *app.add_subcommand(
+      "sweep", "Time many launches. Sizes take lists (8x8,32x8) and ranges (32:1024:32, 2^10:2^24:x2)");
+  add_launch_options(sweep_command, launch);
+  add_figure_options(sweep_command, figure);
+  sweep_command.add_option("--estimate", sweep_options.estimate,
+                           "Estimate for a calibrated GPU, such as h100, in place of running");
+  sweep_command.add_flag("--copies", sweep_options.copies, "Also time the copies and a plain CPU loop");
+  sweep_command.add_option("--csv", sweep_options.csv, "Write the points to this file");
+  sweep_command.add_option("--chart", sweep_options.chart, "Write a chart to this .png, .pdf or .svg");
+  sweep_command.add_flag("--json", sweep_options.json, "Print JSON");
+
+  RenderOptions render_options;
+  CLI::App& render_command = *app.add_subcommand("render", "Draw one of the window's views into a file");
+  add_launch_options(render_command, launch);
+  add_figure_options(render_command, figure);
+  render_command.add_option(
+      "--view", render_options.view,
+      "window, threads, arrays, timing, warps, shared, or another of the window's views");
+  render_command.add_option("--thread", render_options.thread,
+                            "The thread to select, counted through the whole grid");
+  render_command
+      .add_option("-o,--output", render_options.output, "A .png, .pdf or .svg; a .gif plays the replay")
+      ->required();
+
+  std::string output;
+  CLI::App& record_command =
+      *app.add_subcommand("record", "Measure the built-in kernels on a GPU, for machines that have none");
+  CLI::App& calibrate_command =
+      *app.add_subcommand("calibrate", "Measure the rates that estimates for a GPU are made from");
+  for (CLI::App* const command : {&record_command, &calibrate_command}) {
+    command->add_option("--device", launch.device, "gpu, gpu:1, ssh:HOST or slurm[:PARTITION]");
+    command->add_option("-o,--output", output,
+                        "The file to write. Without it, it goes where this Warplens looks for recordings");
+  }
+
+  try {
+    app.parse(argc, argv);
+  } catch (const CLI::ParseError& error) {
+    return app.exit(error) == 0 ? Fine : BadInput;
+  }
+  if (list.parsed()) return list_kernels(json);
+  if (devices.parsed()) return list_devices(json);
+  if (instructions.parsed()) return list_instructions();
+  if (run_command.parsed()) return run(launch, run_options);
+  if (sweep_command.parsed()) return sweep(launch, sweep_options, figure);
+  if (render_command.parsed()) return render(launch, render_options, figure);
+  if (record_command.parsed() || calibrate_command.parsed())
+    return record(launch.device, output, calibrate_command.parsed());
+  return show_window(file, argc, argv);
+}
+
+}  // namespace
+
+int main(int argc, char** argv) {
+  try {
+    const int status = dispatch(argc, argv);
+    if (std::fflush(stdout) == 0) return status;
+    std::perror("warplens: the output cannot be written");
+  } catch (const std::bad_alloc&) {
+    std::fputs("warplens: this computer is out of memory. Choose a smaller size.\n", stderr);
+  } catch (const std::exception& error) {
+    std::fprintf(stderr, "warplens: %s\n", error.what());
+  }
+  return BadInput;
+}

@@ -1,0 +1,31 @@
+// The launch options that run, sweep and render share, as they were typed.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "core/sweep.h"
+
+namespace warplens::cli {
+
+struct LaunchOptions {
+  std::string kernel;
+  std::string n;
+  std::string grid;
+  std::string block;
+  std::string shared;
+  std::vector<std::string> arguments;
+  std::string device = "auto";
+  std::string preset;
+  std::string checks = "all";
+  std::string cache = "warm";
+
+  // Both compile a .cu file, and throw InputError.
+  Experiment experiment() const;
+  SweepRequest sweep_request() const;
+};
+
+// A built-in's name, "my.cu" or "my.cu:name".
+KernelPtr resolve_kernel(const std::string& text);
+
+}  // namespace warplens::cli

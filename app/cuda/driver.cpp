@@ -1,0 +1,67 @@
+#include "cuda/driver.h"
+
+#include <dlfcn.h>
+#include <fmt/core.h>
+
+#include "core/device.h"
+
+namespace warplens::cuda {
+namespace {
+
+std::string error_text(const Driver& loaded, CUresult result) {
+  const char* name = "an unknown error";
+  const char* text = "";
+  loaded.cuGetErrorName(result, &name);
+  loaded.cuGetErrorString(result, &text);
+  return name == nullptr || text == nullptr ? fmt::format("error {}", static_cast<int>(result))
+                                            : fmt::format("{} ({})", name, text);
+}
+
+std::string too_old() {
+  return fmt::format(
+      "The NVIDIA driver is too old for this build, which needs one for CUDA {}.{}. Update the driver, or "
+      "build "
+      "Warplens with an older toolkit.",
+      CUDA_VERSION / 1000, CUDA_VERSION % 1000 / 10);
+}
+
+Driver load() {
+  void* const library = dlopen("libcuda.so.1", RTLD_NOW);
+  if (library == nullptr) throw DeviceUnavailable("No NVIDIA driver is installed.");
+  Driver loaded;
+#define WARPLENS_QUOTED(name) #name
+#define WARPLENS_LOAD(name)                                                                     \
+  loaded.name = reinterpret_cast<decltype(loaded.name)>(dlsym(library, WARPLENS_QUOTED(name))); \
+  if (loaded.name == nullptr) throw DeviceUnavailable(too_old());
+  WARPLENS_DRIVER_FUNCTIONS(WARPLENS_LOAD)
+#undef WARPLENS_LOAD
+#undef WARPLENS_QUOTED
+  int version = 0;
+  if (loaded.cuDriverGetVersion(&version) == CUDA_SUCCESS && version / 10 < CUDA_VERSION / 10)
+    throw DeviceUnavailable(too_old());
+  const CUresult result = loaded.cuInit(0);
+  if (result == CUDA_ERROR_NO_DEVICE) throw DeviceUnavailable("The NVIDIA driver finds no GPU.");
+  if (result != CUDA_SUCCESS)
+    throw DeviceUnavailable(fmt::format("The NVIDIA driver does not start: {}.", error_text(loaded, result)));
+  return loaded;
+}
+
+}  // namespace
+
+const Driver& driver() {
+  static const Driver loaded = load();
+  return loaded;
+}
+
+void check(CUresult result, std::string_view doing) {
+  if (result == CUDA_SUCCESS) return;
+  if (result == CUDA_ERROR_UNSUPPORTED_PTX_VERSION) throw DeviceUnavailable(too_old());
+  const std::string text = error_text(driver(), result);
+  const bool stopped = result == CUDA_ERROR_ILLEGAL_ADDRESS || result == CUDA_ERROR_LAUNCH_TIMEOUT ||
+                       result == CUDA_ERROR_ASSERT ||
+                       (result >= CUDA_ERROR_HARDWARE_STACK_ERROR && result <= CUDA_ERROR_LAUNCH_FAILED);
+  if (stopped) throw KernelFault(fmt::format("The GPU stopped the kernel with {}.", text));
+  throw DeviceError(fmt::format("{} failed with {}.", doing, text));
+}
+
+}  // namespace warplens::cuda

@@ -1,0 +1,281 @@
+#include "cuda/gpu.h"
+
+#include <fmt/core.h>
+
+#include <array>
+#include <atomic>
+
+#include "core/compiled_file.h"
+#include "core/system.h"
+#include "core/text.h"
+#include "cuda/driver.h"
+
+namespace warplens {
+extern const CompiledFile helpers_cu;
+}
+
+namespace warplens::cuda {
+namespace {
+
+DeviceInfo describe(int number) {
+  CUdevice device = 0;
+  check(driver().cuDeviceGet(&device, number), "Finding the GPU");
+  const auto attribute = [&](CUdevice_attribute which) {
+    int value = 0;
+    check(driver().cuDeviceGetAttribute(&value, which, device), "Asking for the GPU's limits");
+    return static_cast<uint32_t>(value);
+  };
+  std::array<char, 256> full_name{};
+  size_t memory = 0;
+  check(driver().cuDeviceGetName(full_name.data(), full_name.size() - 1, device),
+        "Asking for the GPU's name");
+  check(driver().cuDeviceTotalMem(&memory, device), "Asking for the GPU's memory");
+  std::string name = full_name.data();
+  if (name.starts_with("NVIDIA ")) name.erase(0, name.find(' ') + 1);
+  std::string id = lowercased(name);
+  std::erase(id, ' ');
+  return {fmt::format("gpu:{}", number),
+          true,
+          {id, name, static_cast<int>(attribute(CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR)),
+           static_cast<int>(attribute(CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR)),
+           attribute(CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT),
+           attribute(CU_DEVICE_ATTRIBUTE_MAX_THREADS_PER_MULTIPROCESSOR),
+           attribute(CU_DEVICE_ATTRIBUTE_MAX_BLOCKS_PER_MULTIPROCESSOR),
+           attribute(CU_DEVICE_ATTRIBUTE_MAX_REGISTERS_PER_MULTIPROCESSOR),
+           attribute(CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_MULTIPROCESSOR),
+           attribute(CU_DEVICE_ATTRIBUTE_RESERVED_SHARED_MEMORY_PER_BLOCK), memory,
+           attribute(CU_DEVICE_ATTRIBUTE_L2_CACHE_SIZE), attribute(CU_DEVICE_ATTRIBUTE_CLOCK_RATE) / 1e3,
+           // Two transfers in every clock.
+           2e3 * attribute(CU_DEVICE_ATTRIBUTE_MEMORY_CLOCK_RATE) *
+               attribute(CU_DEVICE_ATTRIBUTE_GLOBAL_MEMORY_BUS_WIDTH) / 8 / 1e9}};
+}
+
+// The context and what it holds last as long as the process.
+class Gpu : public Device {
+ public:
+  explicit Gpu(int number) : info_(describe(number)) {
+    constexpr int oldest_architecture = 75;
+    if (info_.profile.architecture() < oldest_architecture) {
+      throw DeviceUnavailable(
+          fmt::format("The {} has compute capability {}.{}, and Warplens needs 7.5 or later.",
+                      info_.profile.name, info_.profile.major, info_.profile.minor));
+    }
+    CUdevice device = 0;
+    CUcontext context = nullptr;
+    check(cu_.cuDeviceGet(&device, number), "Finding the GPU");
+    check(cu_.cuDevicePrimaryCtxRetain(&context, device), "Starting the GPU");
+    check(cu_.cuCtxSetCurrent(context), "Starting the GPU");
+    CUmodule helpers = compile(std::string(helpers_cu.ptx));
+    gate_ = function_of(helpers, "gate");
+    nothing_ = function_of(helpers, "nothing");
+    differ_ = function_of(helpers, "differ");
+    check(cu_.cuEventCreate(&start_, CU_EVENT_DEFAULT), "Making an event");
+    check(cu_.cuEventCreate(&stop_, CU_EVENT_DEFAULT), "Making an event");
+    check(cu_.cuMemHostAlloc(reinterpret_cast<void**>(&flag_), sizeof *flag_, CU_MEMHOSTALLOC_DEVICEMAP),
+          "Allocating pinned memory");
+    check(cu_.cuMemHostGetDevicePointer(&flag_on_device_, flag_, 0), "Mapping pinned memory");
+  }
+
+  const DeviceInfo& info() const override { return info_; }
+  uint64_t free_bytes() const override {
+    size_t free = 0;
+    size_t total = 0;
+    check(cu_.cuMemGetInfo(&free, &total), "Asking for free memory");
+    return free;
+  }
+
+  KernelResources load(const KernelCode& code) override {
+    if (module_ == nullptr || code.ptx != loaded_ptx_) reload(code.ptx);
+    entry_ = code.entry;
+    function_ = function_of(module_, entry_.c_str());
+    const auto attribute = [&](CUfunction_attribute which) {
+      int value = 0;
+      check(cu_.cuFuncGetAttribute(&value, which, function_), "Asking for the kernel's resources");
+      return static_cast<uint32_t>(value);
+    };
+    return {info_.profile.architecture(), attribute(CU_FUNC_ATTRIBUTE_NUM_REGS),
+            attribute(CU_FUNC_ATTRIBUTE_SHARED_SIZE_BYTES), attribute(CU_FUNC_ATTRIBUTE_LOCAL_SIZE_BYTES),
+            attribute(CU_FUNC_ATTRIBUTE_MAX_THREADS_PER_BLOCK)};
+  }
+
+  std::optional<DeviceAddress> symbol(const ArraySpec& array) override {
+    CUdeviceptr address = 0;
+    size_t bytes = 0;
+    const CUresult result = cu_.cuModuleGetGlobal(&address, &bytes, module_, array.symbol.c_str());
+    if (result == CUDA_ERROR_NOT_FOUND) return std::nullopt;
+    check(result, "Finding " + array.name);
+    return address;
+  }
+
+  DeviceAddress allocate(const ArraySpec& array) override {
+    CUdeviceptr address = 0;
+    check(cu_.cuMemAlloc(&address, array.bytes()),
+          fmt::format("Allocating {} for {}", bytes_text(array.bytes()), array.name));
+    return address;
+  }
+  void release(DeviceAddress address) noexcept override { cu_.cuMemFree(address); }
+  void copy_in(DeviceAddress to, std::span<const std::byte> from) override {
+    check(cu_.cuMemcpyHtoD(to, from.data(), from.size()), "Copying to the GPU");
+    wait();
+  }
+  void copy_out(std::span<std::byte> to, DeviceAddress from) override {
+    check(cu_.cuMemcpyDtoH(to.data(), from, to.size()), "Copying from the GPU");
+  }
+  void copy(DeviceAddress to, DeviceAddress from, uint64_t bytes) override {
+    check(cu_.cuMemcpyDtoD(to, from, bytes), "Copying on the GPU");
+  }
+  void unset(DeviceAddress address, uint64_t bytes) override {
+    check(cu_.cuMemsetD8(address, static_cast<unsigned char>(unset_byte), bytes),
+          "Filling memory on the GPU");
+  }
+
+  bool equal(DeviceAddress a, DeviceAddress b, uint64_t bytes) override {
+    set_flag(0);
+    std::array<void*, 4> arguments{&a, &b, &bytes, &flag_on_device_};
+    enqueue(differ_, {{8 * info_.profile.multiprocessors}, {256}}, arguments.data());
+    wait();
+    return std::atomic_ref(*flag_).load() == 0;
+  }
+
+  std::shared_ptr<void> pin(std::span<std::byte> memory) override {
+    check(cu_.cuMemHostRegister(memory.data(), memory.size(), 0), "Pinning host memory");
+    return {memory.data(), [](void* start) { driver().cuMemHostUnregister(start); }};
+  }
+
+  LaunchReport launch(const Call& call, const Control& control) override {
+    return {time_us(call, Clocking::Events, Cache::Warm, control)};
+  }
+
+  double time_us(const Call& call, Clocking clocking, Cache cache, const Control& control) override {
+    control.throw_if_cancelled();
+    // A structure may end in padding that the call leaves out, and the driver reads all of it.
+    constexpr size_t most_padding = 256;
+    std::vector<std::vector<std::byte>> values = call.arguments;
+    std::vector<void*> arguments;
+    for (auto& value : values) {
+      value.resize(value.size() + most_padding);
+      arguments.push_back(value.data());
+    }
+    const auto enqueue_kernel = [&] {
+      clocking == Clocking::EmptyGated ? enqueue(nothing_, {}, nullptr)
+                                       : enqueue(function_, call.launch, arguments.data());
+    };
+    if (cache == Cache::Cold) flush_cache();
+    if (clocking == Clocking::HostClockNoWait) {
+      wait();
+      const double elapsed = microseconds_of(enqueue_kernel);
+      wait();
+      return elapsed;
+    }
+
+    unsigned turn = 1;
+    if (clocking == Clocking::Gated || clocking == Clocking::EmptyGated) {
+      set_flag(0);
+      std::array<void*, 2> gate_arguments{&flag_on_device_, &turn};
+      enqueue(gate_, {}, gate_arguments.data());
+    } else {
+      wait();
+    }
+    check(cu_.cuEventRecord(start_, nullptr), "Recording an event");
+    enqueue_kernel();
+    if (clocking == Clocking::EventsAroundSync) wait();
+    check(cu_.cuEventRecord(stop_, nullptr), "Recording an event");
+    set_flag(turn);
+    wait();
+    float milliseconds = 0;
+    check(cu_.cuEventElapsedTime(&milliseconds, start_, stop_), "Reading the events");
+    return 1e3 * milliseconds;
+  }
+
+  uint32_t occupancy(uint32_t block_threads, uint64_t dynamic_shared_bytes) const {
+    int blocks = 0;
+    check(cu_.cuOccupancyMaxActiveBlocksPerMultiprocessor(&blocks, function_, static_cast<int>(block_threads),
+                                                          dynamic_shared_bytes),
+          "Asking for the occupancy");
+    return blocks;
+  }
+
+ private:
+  CUmodule compile(const std::string& ptx) const {
+    std::array<char, 2048> log{};
+    std::array options{CU_JIT_ERROR_LOG_BUFFER, CU_JIT_ERROR_LOG_BUFFER_SIZE_BYTES};
+    std::array<void*, 2> values{
+        log.data(), reinterpret_cast<void*>(log.size() - 1)};  // NOLINT(performance-no-int-to-ptr)
+    CUmodule module = nullptr;
+    const CUresult result =
+        cu_.cuModuleLoadDataEx(&module, ptx.c_str(), options.size(), options.data(), values.data());
+    check(result, log.front() == 0 ? "Loading the kernel"
+                                   : fmt::format("Loading the kernel ({})", trimmed(log.data())));
+    return module;
+  }
+
+  void reload(const std::string& ptx) {
+    if (module_ != nullptr)
+      check(cu_.cuModuleUnload(std::exchange(module_, nullptr)), "Unloading the last kernel");
+    module_ = compile(ptx);
+    loaded_ptx_ = ptx;
+  }
+
+  CUfunction function_of(CUmodule module, const char* name) const {
+    CUfunction function = nullptr;
+    check(cu_.cuModuleGetFunction(&function, module, name), "Finding the kernel");
+    return function;
+  }
+
+  void enqueue(CUfunction function, const Launch& launch, void** arguments) const {
+    check(cu_.cuLaunchKernel(function, launch.grid.x, launch.grid.y, launch.grid.z, launch.block.x,
+                             launch.block.y, launch.block.z, static_cast<unsigned>(launch.shared_bytes),
+                             nullptr, arguments, nullptr),
+          "The launch");
+  }
+  void wait() const { check(cu_.cuCtxSynchronize(), "Waiting for the GPU"); }
+  void set_flag(unsigned value) const { std::atomic_ref(*flag_).store(value); }
+
+  void flush_cache() {
+    if (scratch_ == 0)
+      check(cu_.cuMemAlloc(&scratch_, info_.profile.l2_bytes),
+            "Allocating memory to flush the L2 cache with");
+    check(cu_.cuMemsetD8(scratch_, 0, info_.profile.l2_bytes), "Flushing the L2 cache");
+  }
+
+  const Driver& cu_ = driver();
+  DeviceInfo info_;
+  CUfunction gate_ = nullptr;
+  CUfunction nothing_ = nullptr;
+  CUfunction differ_ = nullptr;
+  CUevent start_ = nullptr;
+  CUevent stop_ = nullptr;
+  unsigned* flag_ = nullptr;
+  CUdeviceptr flag_on_device_ = 0;
+  CUdeviceptr scratch_ = 0;
+
+  std::string loaded_ptx_;
+  std::string entry_;
+  CUmodule module_ = nullptr;
+  CUfunction function_ = nullptr;
+};
+
+}  // namespace
+
+std::vector<DeviceInfo> list_gpus() {
+  int count = 0;
+  check(driver().cuDeviceGetCount(&count), "Counting the GPUs");
+  std::vector<DeviceInfo> gpus;
+  gpus.reserve(count);
+  for (int number = 0; number < count; ++number) gpus.push_back(describe(number));
+  return gpus;
+}
+
+std::unique_ptr<Device> open_gpu(int number) {
+  const size_t count = list_gpus().size();
+  if (std::cmp_greater_equal(number, count))
+    throw DeviceUnavailable(
+        fmt::format("There is no GPU {}: the driver finds {}.", number, counted(count, "GPU")));
+  return std::make_unique<Gpu>(number);
+}
+
+uint32_t driver_occupancy(Device& gpu, uint32_t block_threads, uint64_t dynamic_shared_bytes) {
+  return dynamic_cast<Gpu&>(gpu).occupancy(block_threads, dynamic_shared_bytes);
+}
+
+}  // namespace warplens::cuda

@@ -1,0 +1,21 @@
+// Kernels that help to measure other kernels.
+
+// Holds the stream until the host has queued everything behind it, or for about a tenth of a second at most.
+extern "C" __global__ void gate(const volatile unsigned* opened, unsigned turn) {
+  const long long deadline = clock64() + 200000000;
+  while (*opened != turn && clock64() < deadline) {
+  }
+}
+
+extern "C" __global__ void nothing() {}
+
+extern "C" __global__ void differ(const unsigned char* a, const unsigned char* b, size_t bytes,
+                                  volatile unsigned* found) {
+  const size_t first = (size_t)blockIdx.x * blockDim.x + threadIdx.x;
+  const size_t step = (size_t)gridDim.x * blockDim.x;
+  bool different = false;
+  for (size_t i = first; i < bytes / 4; i += step)
+    different |= ((const unsigned*)a)[i] != ((const unsigned*)b)[i];
+  if (first < bytes % 4) different |= a[bytes - 1 - first] != b[bytes - 1 - first];
+  if (__syncthreads_or(different) && threadIdx.x == 0) *found = 1;
+}

@@ -1,0 +1,94 @@
+#include "cuda/nvrtc.h"
+
+#include <dlfcn.h>
+#include <fmt/core.h>
+#include <nvrtc.h>
+
+#include <future>
+
+#include "core/error.h"
+#include "core/toolkit.h"
+
+namespace warplens::cuda {
+namespace {
+
+class Nvrtc {
+ public:
+  Nvrtc()
+      : path_(find_in_toolkit({"lib/libnvrtc.so.13", "lib64/libnvrtc.so.13", "lib64/libnvrtc.so.12",
+                               "lib/x86_64-linux-gnu/libnvrtc.so.12"},
+                              "Compiling your own kernel")),
+        library_(dlopen(path_.c_str(), RTLD_NOW)) {
+    if (library_ == nullptr) throw DeviceUnavailable(fmt::format("NVRTC cannot be loaded: {}", dlerror()));
+    // NVRTC asks for this library by its bare name, which works outside the search path only if it is already
+    // loaded.
+    for (const auto& entry : std::filesystem::directory_iterator(path_.parent_path())) {
+      if (entry.path().filename().string().starts_with("libnvrtc-builtins.so."))
+        dlopen(entry.path().c_str(), RTLD_NOW | RTLD_GLOBAL);
+    }
+  }
+
+  // Returns the PTX, which is empty after an error, and the log.
+  std::pair<std::string, std::string> compile(const CompileRequest& request,
+                                              std::vector<const char*> options) const {
+    // The dot marks these headers as the toolkit's in the line information.
+    const auto include = path_.parent_path().parent_path() / "./include";
+    const std::string headers_option = "-I" + include.string();
+    const std::string libraries_option = "-I" + (include / "cccl").string();
+    options.insert(options.end(),
+                   {"-std=c++17", "-default-device", headers_option.c_str(), libraries_option.c_str()});
+    std::vector<const char*> names;
+    std::vector<const char*> texts;
+    for (const auto& [name, text] : request.headers) {
+      names.push_back(name.c_str());
+      texts.push_back(text.c_str());
+    }
+    if (request.headers.contains(prelude_header)) options.insert(options.end(), {"-include", prelude_header});
+
+#define WARPLENS_NVRTC(name) reinterpret_cast<decltype(&(name))>(dlsym(library_, #name))
+    nvrtcProgram program = nullptr;
+    if (WARPLENS_NVRTC(nvrtcCreateProgram)(&program, request.source.c_str(), request.name.c_str(),
+                                           static_cast<int>(names.size()), texts.data(),
+                                           names.data()) != NVRTC_SUCCESS) {
+      throw DeviceError("NVRTC refused the program.");
+    }
+    for (const std::string& name : request.instantiations)
+      WARPLENS_NVRTC(nvrtcAddNameExpression)(program, name.c_str());
+    const nvrtcResult result =
+        WARPLENS_NVRTC(nvrtcCompileProgram)(program, static_cast<int>(options.size()), options.data());
+    const auto text_from = [&](auto get_size, auto get) {
+      size_t size = 0;
+      if (get_size(program, &size) != NVRTC_SUCCESS || size == 0) return std::string();
+      std::string text(size - 1, ' ');
+      get(program, text.data());
+      return text;
+    };
+    std::pair texts_made{
+        result == NVRTC_SUCCESS ? text_from(WARPLENS_NVRTC(nvrtcGetPTXSize), WARPLENS_NVRTC(nvrtcGetPTX))
+                                : std::string(),
+        text_from(WARPLENS_NVRTC(nvrtcGetProgramLogSize), WARPLENS_NVRTC(nvrtcGetProgramLog))};
+    WARPLENS_NVRTC(nvrtcDestroyProgram)(&program);
+#undef WARPLENS_NVRTC
+    return texts_made;
+  }
+
+ private:
+  std::filesystem::path path_;
+  void* library_;
+};
+
+}  // namespace
+
+CompileReply compile(const CompileRequest& request) {
+  static const Nvrtc nvrtc;
+  auto debug = std::async(std::launch::async, [&] {
+    return nvrtc.compile(request, {"-arch=compute_75", "-G"});
+  });
+  // A real target also runs the assembler, which reports registers and shared memory. Its PTX is the same.
+  auto [ptx, log] = nvrtc.compile(request, {"-arch=sm_75", "-lineinfo", "--ptxas-options=-v"});
+  auto [debug_ptx, debug_log] = debug.get();
+  if (!ptx.empty() && debug_ptx.empty()) log += debug_log;
+  return {!ptx.empty() && !debug_ptx.empty(), log, ptx, debug_ptx};
+}
+
+}  // namespace warplens::cuda

@@ -1,0 +1,201 @@
+#include "runner/local_runner.h"
+
+#include <fmt/core.h>
+
+#include "core/launch_check.h"
+#include "core/system.h"
+
+namespace warplens {
+
+Timing LocalRunner::timing(std::string method, std::vector<double> samples_us) const {
+  const DeviceInfo& info = device_->info();
+  return {info.is_gpu ? TimeSource::Measured : TimeSource::Emulator, info.profile.name, std::move(method),
+          std::move(samples_us)};
+}
+
+ResidentArrays& LocalRunner::prepare(const Plan& plan, Measurement& measurement, bool copy_afresh,
+                                     const Control& control) {
+  verifier_.reset();
+  holds_result_ = false;
+  plan_ = plan;
+  const bool reusable = arrays_ && arrays_->plan().same_inputs(plan) && arrays_->plan().checks == plan.checks;
+  if (!reusable) {
+    arrays_.reset();
+    control.report("Loading the kernel");
+    resources_ = device_->load(plan.kernel->code);
+  }
+  ResidentArrays& arrays = reusable ? *arrays_ : arrays_.emplace(*device_, plan, control);
+  measurement.resources = resources_;
+  if (reusable && !copy_afresh) {
+    arrays.restore();
+    return arrays;
+  }
+  measurement.phases[Phase::CopyIn] = timing("host clock, pageable memory", {arrays.copy_in()});
+  measurement.phases[Phase::Allocate] = timing("host clock", {arrays.allocate_us()});
+  return arrays;
+}
+
+Measurement LocalRunner::measure(const Plan& plan, Depth depth, const Control& control) {
+  Measurement measurement{.resources = plan.kernel->code.resources_for(default_architecture)};
+  if (const auto refusal = check_launch(plan, device_->info().profile)) {
+    measurement.findings = {*refusal};
+    return measurement;
+  }
+  ResidentArrays& arrays = prepare(plan, measurement, depth >= Depth::Run, control);
+  if (const auto refusal = check_resources(plan, measurement.resources)) {
+    measurement.findings = {*refusal};
+    return measurement;
+  }
+  if (depth == Depth::Compare) compare_methods(arrays, measurement, control);
+  run_and_time(arrays, depth, measurement, control);
+  holds_result_ = true;
+  depth == Depth::Point ? judge_point(arrays, measurement, control)
+                        : summarize(arrays, depth, measurement, control);
+  return measurement;
+}
+
+// The arrays are left as after exactly one launch, because every sample starts from the inputs again.
+void LocalRunner::run_and_time(ResidentArrays& arrays, Depth depth, Measurement& measurement,
+                               const Control& control) {
+  const bool is_gpu = device_->info().is_gpu;
+  const Call call = make_call(plan_, arrays.addresses());
+  control.report("Running");
+  const LaunchReport first = device_->launch(call, control);
+  measurement.ran = true;
+  measurement.observations = first.observations;
+  if (first.observations) measurement.findings = first.observations->findings;
+  if (first.observations && first.observations->stopped) return;
+
+  // The window follows the controls on the emulator, where a time is worth less than the wait for it.
+  const bool checks_all = plan_.checks == Checks::All;
+  const double worth_repeating_us = is_gpu ? slow_sample_us : checks_all ? 2'000 : 10 * slow_sample_us;
+  const std::string method =
+      is_gpu       ? fmt::format("gated CUDA events, {}", plan_.cache == Cache::Warm ? "warm" : "L2 flushed")
+      : checks_all ? "all checks on"
+                   : "bounds checks on";
+  if (depth == Depth::Observe || first.elapsed_us > worth_repeating_us) {
+    measurement.time =
+        timing(is_gpu ? "CUDA events, one launch" : method + ", one launch", {first.elapsed_us});
+    return;
+  }
+  control.report("Timing");
+  const SampleBudget budget = is_gpu ? SampleBudget{.steady_after = depth == Depth::Point ? 9U : 15U}
+                                     : SampleBudget{1, 7, 15, checks_all ? 2'000.0 : 100'000.0};
+  measurement.time = timing(method, take_samples(budget, [&] {
+                              arrays.restore();
+                              return device_->time_us(call, Clocking::Gated, plan_.cache, control);
+                            }));
+  if (is_gpu && depth >= Depth::Run) {
+    measurement.phases[Phase::TimerFloor] =
+        timing("gated CUDA events, an empty kernel", take_samples({.most = 7}, [&] {
+                 return device_->time_us(call, Clocking::EmptyGated, Cache::Warm, control);
+               }));
+  }
+}
+
+// Once one point has been checked against the reference, the others need only equal it, which the device can
+// tell.
+void LocalRunner::judge_point(ResidentArrays& arrays, Measurement& measurement, const Control& control) {
+  if (plan_.kernel->reference) {
+    if (arrays.equal_kept_outputs()) {
+      measurement.check = Check::Match;
+      return;
+    }
+    summarize(arrays, Depth::Point, measurement, control);
+    if (measurement.check == Check::Match && !verifier(arrays).depends_on_launch() &&
+        !arrays.has_kept_outputs())
+      arrays.keep_outputs();
+    return;
+  }
+  // With no reference, a grid that does not cover n must at least give what a covering one gives.
+  Plan covering = plan_;
+  covering.launch.grid = plan_.full_grid;
+  if (covering.launch.grid.count() <= plan_.launch.grid.count() ||
+      check_launch(covering, device_->info().profile))
+    return;
+  arrays.keep_outputs();
+  arrays.restore();
+  holds_result_ = false;
+  device_->launch(make_call(covering, arrays.addresses()), control);
+  if (arrays.has_kept_outputs() && !arrays.equal_kept_outputs()) measurement.check = Check::Mismatch;
+}
+
+void LocalRunner::summarize(ResidentArrays& arrays, Depth depth, Measurement& measurement,
+                            const Control& control) {
+  const Verifier& judge = verifier(arrays);
+  double copy_us = 0;
+  uint64_t mismatches = 0;
+  for (size_t i = 0; i < plan_.arrays.size(); ++i) {
+    const ArraySpec& array = plan_.arrays[i];
+    if (depth == Depth::Point && !array.writable()) continue;
+    ArraySummary summary = judge.summarize(i, copy_us, control);
+    mismatches += summary.mismatches;
+    if (depth == Depth::Point) continue;
+    summary.head = judge.read({.array = array.name,
+                               .columns = std::min(array.count(), ArraySummary::head_cells),
+                               .with_expected = summary.mismatches > 0});
+    measurement.arrays[array.name] = std::move(summary);
+  }
+  if (judge.has_reference()) measurement.check = mismatches == 0 ? Check::Match : Check::Mismatch;
+  if (depth >= Depth::Run)
+    measurement.phases.try_emplace(Phase::CopyOut, timing("host clock, pageable memory", {copy_us}));
+}
+
+void LocalRunner::compare_methods(ResidentArrays& arrays, Measurement& measurement, const Control& control) {
+  const SampleBudget few{.fewest = 3, .most = 9, .time_us = 5'000};
+  control.report("Timing a plain CPU loop");
+  if (verifier(arrays).time_plain_loop()) {
+    measurement.phases[Phase::CpuLoop] = {
+        TimeSource::Measured, "the host's CPU", "host clock, one core",
+        take_samples(few, [&] { return verifier(arrays).time_plain_loop().value_or(0); })};
+  }
+  if (!device_->info().is_gpu) return;
+
+  control.report("Timing the copies");
+  std::vector<std::pair<Pages, DeviceAddress>> outputs;
+  for (size_t i = 0; i < plan_.arrays.size(); ++i) {
+    if (plan_.arrays[i].writable())
+      outputs.emplace_back(Pages(plan_.arrays[i].bytes(), Pages::Use::Dense), arrays.addresses()[i]);
+  }
+  const auto time_copies = [&](Phase in, Phase out, const std::string& method) {
+    const auto copy_out = [&] {
+      return microseconds_of([&] {
+        for (const auto& [cells, address] : outputs) device_->copy_out(cells.bytes(), address);
+      });
+    };
+    copy_out();
+    measurement.phases[in] = timing(method, take_samples(few, [&] { return arrays.copy_in(); }));
+    measurement.phases[out] = timing(method, take_samples(few, copy_out));
+  };
+  time_copies(Phase::CopyIn, Phase::CopyOut, "host clock, pageable memory");
+  std::vector<std::shared_ptr<void>> pins;
+  for (size_t i = 0; i < plan_.arrays.size(); ++i) {
+    if (!arrays.initial(i).empty()) pins.push_back(device_->pin(arrays.initial(i)));
+  }
+  for (const auto& [cells, address] : outputs) pins.push_back(device_->pin(cells.bytes()));
+  time_copies(Phase::PinnedCopyIn, Phase::PinnedCopyOut, "host clock, pinned memory");
+
+  const Call call = make_call(plan_, arrays.addresses());
+  device_->launch(call, control);
+  const auto clocked = [&](Clocking clocking) {
+    return take_samples({}, [&] {
+      arrays.restore();
+      return device_->time_us(call, clocking, plan_.cache, control);
+    });
+  };
+  measurement.phases[Phase::HostClockNoWait] =
+      timing("host clock, no wait", clocked(Clocking::HostClockNoWait));
+  measurement.phases[Phase::EventsAroundSync] =
+      timing("CUDA events with a sync between them", clocked(Clocking::EventsAroundSync));
+  arrays.restore();
+}
+
+Cells LocalRunner::read(const Plan& plan, const Slice& slice, const Control& control) {
+  if (!holds_result_ || !plan_.same_inputs(plan) || plan_.launch != plan.launch)
+    measure(plan, Depth::Observe, control);
+  if (!holds_result_ || !arrays_)
+    throw InputError("The launch was refused, so there are no results to read.");
+  return verifier(*arrays_).read(slice);
+}
+
+}  // namespace warplens

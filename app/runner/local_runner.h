@@ -1,0 +1,41 @@
+// A Runner for a Device in this process.
+#pragma once
+
+#include <memory>
+#include <optional>
+
+#include "runner/resident_arrays.h"
+#include "runner/runner.h"
+#include "runner/verifier.h"
+
+namespace warplens {
+
+class LocalRunner : public Runner {
+ public:
+  explicit LocalRunner(std::unique_ptr<Device> device) : device_(std::move(device)) {}
+
+  const DeviceInfo& info(const Control& /*control*/) override { return device_->info(); }
+  Measurement measure(const Plan& plan, Depth depth, const Control& control) override;
+  Cells read(const Plan& plan, const Slice& slice, const Control& control) override;
+
+ private:
+  ResidentArrays& prepare(const Plan& plan, Measurement& measurement, bool copy_afresh,
+                          const Control& control);
+  void run_and_time(ResidentArrays& arrays, Depth depth, Measurement& measurement, const Control& control);
+  void judge_point(ResidentArrays& arrays, Measurement& measurement, const Control& control);
+  void summarize(ResidentArrays& arrays, Depth depth, Measurement& measurement, const Control& control);
+  void compare_methods(ResidentArrays& arrays, Measurement& measurement, const Control& control);
+  Timing timing(std::string method, std::vector<double> samples_us) const;
+  Verifier& verifier(ResidentArrays& arrays) {
+    return verifier_ ? *verifier_ : verifier_.emplace(*device_, arrays, plan_);
+  }
+
+  std::unique_ptr<Device> device_;
+  std::optional<ResidentArrays> arrays_;
+  Plan plan_;
+  bool holds_result_ = false;
+  KernelResources resources_;
+  std::optional<Verifier> verifier_;
+};
+
+}  // namespace warplens

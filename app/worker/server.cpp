@@ -1,0 +1,107 @@
+#include "worker/server.h"
+
+#include "analysis/emulated_device.h"
+#include "catalog/catalog.h"
+#include "core/numbers.h"
+#include "cuda/gpu.h"
+#include "cuda/nvrtc.h"
+
+namespace warplens::worker {
+
+Message Server::answer(const Message& request, const Control& control) {
+  const auto failure = [](const char* kind, std::string_view message) {
+    return Message{{{"error", kind}, {"message", message}}};
+  };
+  try {
+    return carry_out(request, control);
+  } catch (const Cancelled& error) {
+    return failure("cancelled", error.what());
+  } catch (const InputError& error) {
+    return failure("input", error.what());
+  } catch (const KernelFault& error) {
+    return failure("fault", error.what());
+  } catch (const DeviceUnavailable& error) {
+    return failure("unavailable", error.what());
+  } catch (const std::bad_alloc&) {
+    return failure("input", "The worker's host is out of memory. Choose a smaller size.");
+  } catch (const std::exception& error) {
+    return failure("device", error.what());
+  }
+}
+
+Message Server::carry_out(const Message& request, const Control& control) {
+  const Json& body = request.body;
+  const std::string action = body.at("do");
+  if (action == "devices") return {{{"done", cuda::list_gpus()}}};
+  if (action == "compile") return {{{"done", cuda::compile(body.at("request"))}}};
+  if (action == "open") return {{{"done", open(body.at("device"))}}};
+  if (!runner_) throw DeviceError("No device is open.");
+  if (action == "inputs") {
+    accept_inputs(request);
+    return {{{"done", true}}};
+  }
+  if (action == "measure") {
+    const auto depth =
+        static_cast<Depth>(std::min(body.at("depth").get<unsigned>(), static_cast<unsigned>(Depth::Compare)));
+    return {{{"done", runner_->measure(plan_for(body), depth, control)}}};
+  }
+  if (action != "read") throw DeviceError("The worker does not know the request " + action + ".");
+  Cells cells = runner_->read(plan_for(body), body.at("slice"), control);
+  const std::vector<uint64_t> bits = std::exchange(cells.bits, {});
+  return {{{"done", cells}}, {reinterpret_cast<const char*>(bits.data()), bits.size() * sizeof(uint64_t)}};
+}
+
+Json Server::open(const std::string& device) {
+  std::unique_ptr<Device> opened;
+  try {
+    if (device != "emulator")
+      opened = cuda::open_gpu(device.starts_with("gpu:")
+                                  ? static_cast<int>(parse_extent(device.substr(4), "The GPU's number"))
+                                  : 0);
+  } catch (const DeviceUnavailable&) {
+    if (device != "auto") throw;
+  }
+  runner_ = std::make_unique<LocalRunner>(opened ? std::move(opened)
+                                                 : std::make_unique<analysis::EmulatedDevice>());
+  return runner_->info({});
+}
+
+void Server::accept_inputs(const Message& request) {
+  const Json& body = request.body;
+  const Json& described = body.at("kernel");
+  Plan plan{.n = body.at("n"), .arrays = body.at("arrays"), .scalars = body.at("scalars")};
+  // A built-in kernel brings its reference. The code is always the caller's, so that both ends run the same
+  // PTX.
+  const KernelPtr built_in =
+      described.at("built_in") ? find_built_in(described.at("name").get<std::string>()) : nullptr;
+  auto kernel =
+      built_in ? std::make_shared<Kernel>(*built_in)
+               : std::make_shared<Kernel>(Kernel{.name = described.at("name"), .rank = described.at("rank")});
+  kernel->code = described.at("code");
+  kernel->parameters = described.at("parameters");
+  plan.kernel = kernel;
+
+  std::string_view values = request.attached;
+  for (ArraySpec& array : plan.arrays) {
+    if (array.fill.kind != Fill::Kind::Values) continue;
+    if (array.bytes() > values.size()) throw InputError("The values of {} did not arrive.", array.name);
+    const auto bytes = std::as_bytes(std::span(values.substr(0, array.bytes())));
+    array.fill.values = std::make_shared<const std::vector<std::byte>>(bytes.begin(), bytes.end());
+    values.remove_prefix(bytes.size());
+  }
+  check_consistent(plan);
+  if (built_in && Json(built_in->parameters) != described.at("parameters"))
+    throw DeviceError("The worker's " + kernel->name + " is another version's.");
+  plan_ = std::move(plan);
+}
+
+const Plan& Server::plan_for(const Json& body) {
+  if (!plan_.kernel) throw DeviceError("No inputs have been sent.");
+  plan_.launch = body.at("launch");
+  plan_.full_grid = body.at("full_grid");
+  plan_.checks = body.at("checks");
+  plan_.cache = body.at("cache");
+  return plan_;
+}
+
+}  // namespace warplens::worker
