@@ -11,3 +11,4 @@ include(cmake/Dependencies.cmake)
 
 add_subdirectory(app)
 add_subdirectory(kernels)
+include(cmake/Install.cmake)

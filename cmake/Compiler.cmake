@@ -11,6 +11,11 @@ set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/bin")
 set(CMAKE_LIBRARY_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/lib/warplens")
 
+# The portable archive's libraries. An old-style RPATH also serves the libraries that those need.
+set(CMAKE_BUILD_WITH_INSTALL_RPATH ON)
+set(CMAKE_INSTALL_RPATH "$ORIGIN/../lib/warplens/bundled;$ORIGIN/bundled")
+add_link_options(-Wl,--disable-new-dtags -Wl,--as-needed)
+
 # Most of the time of a build or a lint goes into Qt's and the standard library's headers, so sources share them.
 set(CMAKE_UNITY_BUILD ON CACHE BOOL "")
 set(CMAKE_UNITY_BUILD_BATCH_SIZE 8)

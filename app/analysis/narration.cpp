@@ -91,9 +91,8 @@ class Narrator {
         continue;
       }
       std::vector<Touch> touches;
-      std::copy_if(replay_.touches.begin() + step.first_touch, replay_.touches.begin() + step.end_touch,
-                   std::back_inserter(touches),
-                   [&](const Touch& touch) { return touch.thread == replay_.watched.thread; });
+      std::ranges::copy_if(replay_.touches_of(step), std::back_inserter(touches),
+                           [&](const Touch& touch) { return touch.thread == replay_.watched.thread; });
       touched_memory = touched_memory || !touches.empty();
       const std::string deed = describe(step, touches, indices);
       step.caption = deed.empty() ? overview(step) : fmt::format("{} {}", who, deed);
@@ -115,9 +114,8 @@ class Narrator {
     const std::string threads = fmt::format("{} of block {}", counted(step.threads.count(), "thread"),
                                             index_text(launch.grid.index_of(step.block), launch.grid.rank()));
     if (step.passes_barrier) return threads + " met at the barrier";
-    const auto writes = static_cast<uint64_t>(
-        std::count_if(replay_.touches.begin() + step.first_touch, replay_.touches.begin() + step.end_touch,
-                      [](const Touch& touch) { return touch.kind != AccessKind::Load; }));
+    const auto writes = static_cast<uint64_t>(std::ranges::count_if(
+        replay_.touches_of(step), [](const Touch& touch) { return touch.kind != AccessKind::Load; }));
     return fmt::format("{} ran line {}{}", threads, step.line,
                        writes > 0 ? " and made " + counted(writes, "write") : "");
   }

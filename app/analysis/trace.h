@@ -94,6 +94,10 @@ struct Replay {
   std::vector<Touch> touches;
   std::vector<Derivation> derivations;
   std::string summary;  // what the watched thread did
+
+  std::span<const Touch> touches_of(const ReplayStep& step) const {
+    return std::span(touches).subspan(step.first_touch, step.end_touch - step.first_touch);
+  }
 };
 
 struct WarpRequest {

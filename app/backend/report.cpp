@@ -73,10 +73,11 @@ std::string timing_text(const Timing& timing) {
   return fmt::format("{} ({})", duration_text(timing.median_us()), method_text(timing));
 }
 
-std::string provenance(const Result& result) {
+std::string provenance(const Result& result, bool with_notice) {
   const auto& seen = result.observations;
   if (result.device.id == "emulator")
-    return "Values and thread paths: emulator." + (result.notice.empty() ? "" : " " + result.notice);
+    return "Values and thread paths: emulator." +
+           (result.notice.empty() || !with_notice ? "" : " " + result.notice);
   const std::array agreements{"", ", same output", ", same output within rounding", ", different output"};
   const std::string sample =
       seen && seen->sampled ? fmt::format(", checks on a sample of {}", counted(seen->blocks_seen, "block"))

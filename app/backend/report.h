@@ -15,7 +15,7 @@ std::string sweep_text(const Sweep& sweep);
 std::string findings_json(const std::vector<Finding>& findings);
 
 // Where the values, the times and the thread paths came from.
-std::string provenance(const Result& result);
+std::string provenance(const Result& result, bool with_notice = true);
 // "75.8 µs (measured on H100, median of 15, gated CUDA events, warm)"
 std::string timing_text(const Timing& timing);
 std::string method_text(const Timing& timing);

@@ -1,0 +1,83 @@
+// The subcommands that draw.
+#include "backend/standard_sweeps.h"
+#include "catalog/catalog.h"
+#include "cli/commands.h"
+#include "core/files.h"
+#include "gui/application.h"
+#include "gui/figure_file.h"
+#include "gui/main_window.h"
+#include "gui/threads/threads_view.h"
+
+namespace warplens::cli {
+namespace {
+
+gui::Measure measure_of(const FigureOptions& figure) {
+  using enum gui::Measure;
+  return figure.measure == "bandwidth"  ? Bandwidth
+         : figure.measure == "flops"    ? Flops
+         : figure.measure == "speed-up" ? SpeedUp
+                                        : Time;
+}
+
+}  // namespace
+
+void save_chart(const Sweep& sweep, const std::string& path, const FigureOptions& figure) {
+  const auto application = gui::start_offscreen(figure.dark);
+  gui::FixedChart chart(gui::sweep_chart(sweep, {measure_of(figure)}));
+  gui::save_figure(chart, path, gui::parse_figure_size(figure.size), figure.scale);
+}
+
+int render(const LaunchOptions& launch, const RenderOptions& options, const FigureOptions& figure) {
+  const bool animated = extension_of(options.output) == ".gif";
+  if (!animated) gui::check_figure_file(options.output);
+  const QSize size = gui::parse_figure_size(figure.size);
+  Experiment experiment = launch.experiment();
+  make_plan(experiment);
+
+  const auto application = gui::start_offscreen(figure.dark);
+  gui::MainWindow window;
+  gui::Session& session = window.session();
+  gui::SourceFigure source(session);
+  if (extension_of(launch.kernel) == ".warplens") {
+    window.open(launch.kernel);
+    experiment.kernel = session.experiment().kernel;
+  }
+  session.set_experiment(experiment);
+  if (figure.size != "slide") window.resize(size);
+  window.show();
+  QWidget* const target = options.view == "window"   ? &window
+                          : options.view == "source" ? &source
+                                                     : window.show_view(gui::qstr(options.view));
+  if (target == nullptr)
+    throw InputError("There is no view \"{}\". There are window, source, {}.", options.view,
+                     window.view_names().join(", ").toStdString());
+  window.settle(*target, size);
+  if (!session.problem().isEmpty()) throw InputError("{}", session.problem().toStdString());
+  const ResultPtr result = session.result();
+  if (!options.thread.empty() && result->ran)
+    session.select_thread(gui::parse_thread(options.thread, result->plan.launch));
+  window.charts().view().measure = measure_of(figure);
+  if (result->device.is_gpu && target == &window.charts().view()) window.charts().sweep();
+  window.settle(*target, size);
+  animated ? window.save_replay(options.output, size, figure.scale)
+           : gui::save_figure(*target, options.output, size, figure.scale);
+  return result->failed() ? Faulty : Fine;
+}
+
+int show_window(const std::string& file, int argc, char** argv) {
+  if (!file.empty() && !std::filesystem::exists(file))
+    throw InputError("\"{}\" is neither a command nor a file. Try warplens --help.", file);
+  if (qEnvironmentVariableIsEmpty("DISPLAY") && qEnvironmentVariableIsEmpty("WAYLAND_DISPLAY") &&
+      qEnvironmentVariableIsEmpty("QT_QPA_PLATFORM")) {
+    throw InputError("There is no display to open the window on. The commands in warplens --help need none.");
+  }
+  const auto application = gui::start_application(argc, argv);
+  gui::MainWindow window(true);
+  window.session().set_kernel(find_built_in("square"));
+  window.show();
+  window.views().current().setFocus();
+  if (!file.empty()) window.attempt([&] { window.open(file); });
+  return QApplication::exec();
+}
+
+}  // namespace warplens::cli

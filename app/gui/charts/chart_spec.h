@@ -1,0 +1,72 @@
+// What a chart says, apart from how it is drawn.
+#pragma once
+
+#include <QColor>
+#include <QString>
+#include <optional>
+#include <vector>
+
+namespace warplens::gui {
+
+enum class Unit : uint8_t { Plain, Count, Size, Time, Bytes, Percent, Times };
+
+QString formatted(double value, Unit unit);
+
+struct Axis {
+  QString label;
+  Unit unit = Unit::Plain;
+  bool logarithmic = false;
+  bool from_zero = false;
+  std::vector<std::pair<double, QString>> ticks;  // chosen by the painter if empty
+};
+
+struct ChartPoint {
+  double x = 0;
+  double y = 0;
+  double low = 0;  // quartiles, or an estimate's error; equal where there are none
+  double high = 0;
+  bool bad = false;  // a point with no y is drawn on the axis
+  QString label;     // of a bar, or written in a heat map's cell
+  QString tip;
+  int id = -1;
+};
+
+struct Series {
+  enum class Style : uint8_t { Solid, Recorded, Estimated, Emulator, Line, Steps, Dots };
+
+  QString name;
+  QColor colour;
+  Style style = Style::Solid;
+  std::vector<ChartPoint> points;
+};
+
+struct ChartSpec {
+  // Bars lie along y's axis, one for each point. A heat map has its points at whole x and y, with their
+  // values in `low`.
+  enum class Kind : uint8_t { Lines, Bars, Heat };
+
+  struct Limit {
+    double y = 0;
+    QString label;
+  };
+  struct Callout {
+    double x = 0;
+    double y = 0;
+    QString text;
+    QColor colour;
+  };
+
+  Kind kind = Kind::Lines;
+  QString title;
+  QString caption;
+  Axis x;
+  Axis y;
+  std::vector<Series> series;
+  std::vector<Limit> limits;
+  std::vector<Callout> callouts;
+  QString remark;
+  QString empty;  // shown in place of a chart that has no points
+  QString bad_means = "wrong or refused";
+};
+
+}  // namespace warplens::gui

@@ -1,0 +1,330 @@
+#include "gui/launch/launch_panel.h"
+
+#include <QApplication>
+#include <QCheckBox>
+#include <QClipboard>
+#include <QFileDialog>
+#include <QScrollArea>
+#include <QSlider>
+#include <QToolButton>
+
+#include "core/launch_check.h"
+#include "core/numbers.h"
+#include "core/text.h"
+#include "gui/widgets.h"
+
+namespace warplens::gui {
+namespace {
+
+// Every size up to 32, then a few for each doubling.
+std::vector<uint64_t> slider_sizes(const Kernel& kernel) {
+  std::vector<uint64_t> sizes;
+  for (uint64_t n = 1; n <= std::max<uint64_t>(kernel.timing_n, 64); n += n < 32 ? 1 : std::bit_floor(n) / 4)
+    sizes.push_back(n);
+  return sizes;
+}
+
+QSlider* make_slider(const QString& name) {
+  auto* const slider = new QSlider(Qt::Horizontal);
+  slider->setAccessibleName(name);
+  return slider;
+}
+
+QGridLayout* make_form() {
+  auto* const form = new QGridLayout;
+  form->setContentsMargins({});
+  form->setVerticalSpacing(4);
+  form->setColumnMinimumWidth(0, static_cast<int>(78 * theme().scale));
+  form->setColumnStretch(1, 1);
+  return form;
+}
+
+}  // namespace
+
+LaunchPanel::LaunchPanel(Session& session)
+    : session_(session),
+      size_label_(make_label("Elements n", "muted")),
+      size_(make_field("Size n")),
+      size_slider_(make_slider("Size slider")),
+      block_slider_(make_slider("Block slider")),
+      cover_(new QCheckBox),
+      scalars_(make_form()),
+      arrays_(make_form()),
+      more_(make_frame("", arrays_)),
+      code_(make_label("", "", true)),
+      verdict_(make_label("", "", true)),
+      detail_(make_label("", "muted", true)) {
+  setObjectName("card");
+  cover_->setAccessibleName("The grid covers n");
+  cover_->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Fixed);
+  verdict_->setAccessibleName("Launch verdict");
+  QGridLayout* const form = make_form();
+  form->addWidget(size_label_, 0, 0);
+  form->addWidget(size_, 0, 1);
+  form->addWidget(size_slider_, 1, 1);
+  form->addWidget(make_label("Block", "muted"), 2, 0);
+  form->addLayout(make_dim_fields("Block", block_), 2, 1);
+  form->addWidget(block_slider_, 3, 1);
+  form->addWidget(make_label("Grid", "muted"), 4, 0);
+  form->addLayout(make_dim_fields("Grid", grid_), 4, 1);
+  form->addWidget(cover_, 5, 1);
+
+  QPushButton* const unfold = make_button(
+      "Arrays and shared memory ▾",
+      [this] {
+        more_->setVisible(!more_->isVisible());
+        updateGeometry();
+      },
+      "quiet");
+  more_->hide();
+  QWidget* const scrolling = make_scrolling(line_up<QVBoxLayout>(
+      {line_up<QHBoxLayout>({make_label("Launch", "heading"), nullptr, unfold}), form, scalars_, more_,
+       make_code_box(), line_up<QVBoxLayout>({verdict_, detail_}, 2), nullptr},
+      6, {14, 8, 14, 4}));
+  content_ = static_cast<QScrollArea*>(scrolling)->widget();
+  setLayout(line_up<QVBoxLayout>({scrolling}, 0, {0, 2, 0, 2}));
+
+  connect(size_, &QLineEdit::textEdited, this, &LaunchPanel::apply_fields);
+  connect(cover_, &QCheckBox::clicked, this, &LaunchPanel::apply_fields);
+  connect(size_slider_, &QSlider::valueChanged, this, &LaunchPanel::slide_size);
+  connect(block_slider_, &QSlider::valueChanged, this, &LaunchPanel::slide_block);
+  connect(&session, &Session::experiment_changed, this, &LaunchPanel::show_experiment);
+  connect(&session, &Session::result_changed, this, [this] {
+    if (verdict_->property("typing") != true) show_verdict();
+  });
+}
+
+QSize LaunchPanel::sizeHint() const {
+  return {320, content_->heightForWidth(std::max(280, width())) + 10};
+}
+
+QLayout* LaunchPanel::make_dim_fields(const QString& name, DimFields& fields) {
+  for (int axis = 0; axis < 3; ++axis) {
+    fields.at(axis) = make_field(name + " " + "xyz"[axis], "1");
+    fields.at(axis)->setToolTip(fields.at(axis)->accessibleName());
+    connect(fields.at(axis), &QLineEdit::textEdited, this, [this, &fields] {
+      if (&fields == &grid_) cover_->setChecked(false);
+      apply_fields();
+    });
+  }
+  auto* const row = line_up<QHBoxLayout>({fields[0], fields[1], fields[2]}, 5);
+  for (int axis = 0; axis < 3; ++axis) {
+    fields.at(axis)->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Fixed);
+    row->setStretch(axis, axis == 0 ? 9 : axis == 1 ? 6 : 4);
+  }
+  return row;
+}
+
+QWidget* LaunchPanel::make_code_box() {
+  code_->setAccessibleName("Launch code");
+  auto* const copy = new QToolButton;
+  copy->setText("Copy");
+  copy->setAccessibleName("Copy the launch code");
+  connect(copy, &QToolButton::clicked, this,
+          [this] { QApplication::clipboard()->setText(code_->property("code").toString()); });
+  auto* const row = line_up<QHBoxLayout>({code_, copy}, 4, {10, 8, 6, 8});
+  row->setStretch(0, 1);
+  return make_frame("launch_code", row);
+}
+
+void LaunchPanel::rebuild_arguments() {
+  const Kernel& kernel = *(built_for_ = session_.experiment().kernel);
+  clear_layout(scalars_);
+  clear_layout(arrays_);
+  arguments_.clear();
+  const auto add_row = [this](QGridLayout* form, const QString& label, QLineEdit* field) {
+    const int row = form->count() / 2;
+    form->addWidget(make_label(label, "muted"), row, 0);
+    form->addWidget(field, row, 1);
+    connect(field, &QLineEdit::textEdited, this, &LaunchPanel::apply_fields);
+    return field;
+  };
+  const auto sizes = std::ranges::count(kernel.scalars, "n", &Arguments::value_type::second);
+  for (const Parameter& parameter : kernel.parameters) {
+    const std::string usual = default_argument(kernel, parameter);
+    if (usual == "n" && sizes <= 1) continue;
+    QLineEdit* const field = make_field("Argument " + qstr(parameter.name), qstr(usual));
+    arguments_[parameter.name] =
+        add_row(parameter.is_array || usual == "n" ? arrays_ : scalars_, qstr(parameter.name), field);
+    if (!parameter.is_array) continue;
+    field->setToolTip(
+        "iota, random, zeros, ones, picture or unset, with a shape if you like (random:64x48); values "
+        "([3,1,4]); or a file (@data.csv)");
+    QAction* const browse =
+        field->addAction(style()->standardIcon(QStyle::SP_DialogOpenButton), QLineEdit::TrailingPosition);
+    browse->setText("Read from a file");
+    connect(browse, &QAction::triggered, this, [this, field] {
+      const QString path = QFileDialog::getOpenFileName(
+          this, "Read an array", {}, "Data (*.csv *.tsv *.txt *.npy *.png *.jpg *.jpeg *.bmp)");
+      if (!path.isEmpty()) field->setText("@" + path);
+      apply_fields();
+    });
+  }
+  shared_ = add_row(arrays_, "Shared bytes", make_field("Dynamic shared bytes"));
+  size_label_->setText(kernel.rank == 1 ? "Elements n" : kernel.rank == 2 ? "Side n (n×n)" : "Side n (n³)");
+  QWidget* previous = cover_;
+  for (QGridLayout* const form : {scalars_, arrays_}) {
+    for (int i = 1; i < form->count(); i += 2)
+      setTabOrder(std::exchange(previous, form->itemAt(i)->widget()), form->itemAt(i)->widget());
+  }
+}
+
+Setup LaunchPanel::read_fields() const {
+  const auto text_of = [](const QLineEdit* field) { return field->text().trimmed().toStdString(); };
+  const auto dim_of = [&](const DimFields& fields, const char* what) {
+    if (text_of(fields[0]).find('x') != std::string::npos) return parse_dim(text_of(fields[0]), what);
+    Dim3 dim;
+    for (int axis = 0; axis < 3; ++axis)
+      dim[axis] = text_of(fields.at(axis)).empty() ? 1 : parse_extent(text_of(fields.at(axis)), what);
+    return dim;
+  };
+  Setup setup{.block = dim_of(block_, "The block"), .arguments = session_.experiment().setup.arguments};
+  if (!text_of(size_).empty()) setup.n = parse_count(text_of(size_), "The size n");
+  if (!cover_->isChecked()) setup.grid = dim_of(grid_, "The grid");
+  if (!text_of(shared_).empty()) setup.shared_bytes = parse_count(text_of(shared_), "Shared bytes");
+  for (const auto& [name, field] : arguments_) {
+    setup.arguments[name] = text_of(field);
+    if (text_of(field).empty() || field->text() == field->placeholderText()) setup.arguments.erase(name);
+  }
+  // Values or a file bring their own size, unless a size was asked for.
+  const Setup& before = session_.experiment().setup;
+  const auto brings_size = [&](const auto& argument) {
+    return argument.second.find_first_of("[{@:") != std::string::npos &&
+           (!before.arguments.contains(argument.first) ||
+            before.arguments.at(argument.first) != argument.second);
+  };
+  if (std::ranges::any_of(setup.arguments, brings_size) || (!before.n && !size_->hasFocus())) setup.n.reset();
+  return setup;
+}
+
+void LaunchPanel::apply_fields() {
+  try {
+    const Setup setup = read_fields();
+    verdict_->setProperty("typing", false);
+    applying_ = true;
+    session_.set_setup(setup);
+    applying_ = false;
+    show_verdict();
+  } catch (const InputError& error) {
+    verdict_->setProperty("typing", true);
+    say(error.what(), "error");
+  }
+}
+
+std::vector<Dim3> LaunchPanel::slider_blocks() const {
+  const Kernel& kernel = *session_.experiment().kernel;
+  std::vector<Dim3> blocks;
+  for (uint32_t side = 1; side <= (kernel.rank == 1   ? 1024
+                                   : kernel.rank == 2 ? 32
+                                                      : 10);
+       side += side < 32   ? 1
+               : side < 64 ? 8
+                           : 32) {
+    const Dim3 block{side, kernel.rank > 1 ? side : 1, kernel.rank > 2 ? side : 1};
+    if (!kernel.refuses || !kernel.refuses({.block = block})) blocks.push_back(block);
+  }
+  return blocks.empty() ? std::vector{kernel.default_block} : blocks;
+}
+
+void LaunchPanel::slide_size(int position) {
+  Setup setup = session_.experiment().setup;
+  setup.n = slider_sizes(*session_.experiment().kernel).at(position);
+  session_.set_setup(setup);
+}
+
+void LaunchPanel::slide_block(int position) {
+  Setup setup = session_.experiment().setup;
+  setup.block = slider_blocks().at(position);
+  session_.set_setup(setup);
+}
+
+void LaunchPanel::show_experiment() {
+  if (applying_) return;
+  const auto& [kernel, setup, device, checks, cache] = session_.experiment();
+  if (kernel != built_for_) rebuild_arguments();
+  verdict_->setProperty("typing", false);
+  if (setup.n) size_->setText(QString::number(*setup.n));
+  for (int axis = 0; axis < 3; ++axis) {
+    const Dim3 block = setup.block.value_or(kernel->default_block);
+    block_.at(axis)->setText(axis < block.rank() ? QString::number(block[axis]) : "");
+    if (setup.grid)
+      grid_.at(axis)->setText(axis < setup.grid->rank() ? QString::number((*setup.grid)[axis]) : "");
+  }
+  cover_->setChecked(!setup.grid);
+  shared_->setText(setup.shared_bytes ? QString::number(*setup.shared_bytes) : "");
+  for (const auto& [name, field] : arguments_)
+    field->setText(setup.arguments.contains(name) ? qstr(setup.arguments.at(name))
+                                                  : field->placeholderText());
+  show_verdict();
+}
+
+void LaunchPanel::say(const QString& text, const char* kind, const QString& detail) {
+  verdict_->setText(text);
+  verdict_->setAccessibleDescription(text);
+  set_kind(verdict_, kind);
+  detail_->setText(detail);
+  updateGeometry();
+}
+
+void LaunchPanel::show_verdict() {
+  const Experiment& experiment = session_.experiment();
+  const ResultPtr& result = session_.result();
+  const bool is_current = result && result->experiment == experiment;
+  // Reading a file is left to the backend thread.
+  const bool reads_file = std::ranges::any_of(
+      experiment.setup.arguments, [](const auto& argument) { return argument.second.starts_with('@'); });
+  if (reads_file && !is_current)
+    return session_.problem().isEmpty() ? say("Reading…", "muted") : say(session_.problem(), "error");
+  Plan plan;
+  try {
+    plan = is_current ? result->plan : make_plan(experiment);
+  } catch (const InputError& error) {
+    return say(error.what(), "error");
+  }
+  const Launch& launch = plan.launch;
+  if (!experiment.setup.n && !(size_->hasFocus() && size_->text().isEmpty()))
+    size_->setText(QString::number(plan.n));
+  for (int axis = 0; axis < 3 && cover_->isChecked(); ++axis)
+    grid_.at(axis)->setText(axis < launch.grid.rank() ? QString::number(launch.grid[axis]) : "");
+  shared_->setPlaceholderText(QString::number(launch.shared_bytes));
+  const Dim3 needed = threads_needed(*plan.kernel, plan.n, launch.block);
+  const QString working =
+      qstr(fmt::format(": ({0} + {1} − 1) / {1} = {2}", needed.x, launch.block.x, plan.full_grid.x));
+  cover_->setText("cover n" +
+                  (launch.block.x > 0 && width_of("cover n" + working, muted(12 * theme().scale)) <
+                                             cover_->width() - 20 + (isVisible() ? 0 : 1000)
+                       ? working
+                       : ""));
+  code_->setProperty("code", qstr(plan.launch_code()));
+  code_->setText(
+      qstr(plan.launch_code()).replace(">>>(", ">>>\u200b(").replace("<<<", "\u200b<<<").chopped(1));
+
+  const auto place = [](QSlider* slider, const auto& values, auto position) {
+    const QSignalBlocker quiet(slider);
+    slider->setMaximum(static_cast<int>(values.size()) - 1);
+    slider->setValue(static_cast<int>(position - values.begin()));
+  };
+  const auto sizes = slider_sizes(*plan.kernel);
+  const auto blocks = slider_blocks();
+  place(size_slider_, sizes, std::ranges::lower_bound(sizes, plan.n));
+  place(block_slider_, blocks, std::ranges::lower_bound(blocks, launch.block.count(), {}, &Dim3::count));
+
+  if (const auto refusal = check_launch(plan, result ? result->device.profile : DeviceProfile{}))
+    return say(qstr(refusal->message), "error");
+  if (!session_.problem().isEmpty()) return say(session_.problem(), "error");
+  const uint64_t elements = count_of(warplens::Shape(plan.kernel->rank, plan.n));
+  std::string text =
+      fmt::format("{} for {}", counted(launch.threads(), "thread"), counted(elements, "element"));
+  if (is_current && result->observations && !result->observations->sampled &&
+      !result->observations->stopped) {
+    const uint64_t idle = launch.threads() - result->observations->working_threads;
+    if (idle > 0) text += fmt::format(": {} {} no work", grouped(idle), idle == 1 ? "has" : "have");
+  }
+  const uint32_t spare = launch.block_threads() % warp_size;
+  say(qstr(text + "."), "",
+      qstr(spare == 0 ? fmt::format("Each block is {}.", counted(launch.block_warps(), "full warp"))
+                      : fmt::format("{} fills {} of its 32 lanes.",
+                                    launch.block_warps() == 1 ? "Each warp" : "A block's last warp", spare)));
+}
+
+}  // namespace warplens::gui

@@ -1,0 +1,60 @@
+// The controls of a launch, the launch as code, and what is wrong with it, as it is typed.
+#pragma once
+
+#include <QFrame>
+#include <array>
+
+#include "gui/model/session.h"
+
+class QCheckBox;
+class QGridLayout;
+class QLabel;
+class QLineEdit;
+class QPushButton;
+class QSlider;
+
+namespace warplens::gui {
+
+class LaunchPanel : public QFrame {
+ public:
+  explicit LaunchPanel(Session& session);
+
+  QSize sizeHint() const override;
+
+ private:
+  using DimFields = std::array<QLineEdit*, 3>;
+
+  QLayout* make_dim_fields(const QString& name, DimFields& fields);
+  QWidget* make_code_box();
+  void rebuild_arguments();
+  Setup read_fields() const;
+  void apply_fields();
+  void slide_size(int position);
+  void slide_block(int position);
+  std::vector<Dim3> slider_blocks() const;
+  void show_experiment();
+  void show_verdict();
+  void say(const QString& text, const char* kind, const QString& detail = {});
+
+  Session& session_;
+  QWidget* content_;
+  QLabel* size_label_;
+  QLineEdit* size_;
+  QSlider* size_slider_;
+  DimFields block_{};
+  QSlider* block_slider_;
+  DimFields grid_{};
+  QCheckBox* cover_;
+  QGridLayout* scalars_;
+  QGridLayout* arrays_;
+  QWidget* more_;
+  QLineEdit* shared_ = nullptr;
+  std::map<std::string, QLineEdit*> arguments_;
+  QLabel* code_;
+  QLabel* verdict_;
+  QLabel* detail_;
+  KernelPtr built_for_;
+  bool applying_ = false;
+};
+
+}  // namespace warplens::gui

@@ -1,0 +1,132 @@
+// The window's menu and keys.
+#include <QFileDialog>
+#include <QMenu>
+#include <QMessageBox>
+#include <QSettings>
+#include <QShortcut>
+
+#include "backend/recordings.h"
+#include "core/files.h"
+#include "gui/export_dialog.h"
+#include "gui/main_window.h"
+
+namespace warplens::gui {
+
+QMenu* MainWindow::make_menu() {
+  auto* const menu = new QMenu(this);
+  const auto add = [&](const QString& text, const QKeySequence& keys, const std::function<void()>& work) {
+    QAction* const action = menu->addAction(text, keys, this, [this, work] { attempt(work); });
+    addAction(action);
+    return action;
+  };
+  const auto with_file = [this](const QString& title, const QString& filter,
+                                const std::function<void(const std::string&)>& use) {
+    const QString path = QFileDialog::getOpenFileName(this, title, {}, filter);
+    if (!path.isEmpty()) use(path.toStdString());
+  };
+  const auto save_as = [this](const QString& title, const std::string& name) {
+    const auto path = ask_where_to_save(this, title, name);
+    if (!path.empty()) save(path);
+  };
+  const auto toggle = [&](const QString& text, const QKeySequence& keys, const std::function<bool()>& is_on,
+                          const std::function<void(bool)>& set) {
+    QAction* const action = add(text, keys, [=] { set(!is_on()); });
+    action->setCheckable(true);
+    connect(menu, &QMenu::aboutToShow, action, [=] { action->setChecked(is_on()); });
+  };
+  const auto change = [this](auto edit) {
+    Experiment experiment = session_.experiment();
+    edit(experiment);
+    session_.set_experiment(experiment);
+  };
+
+  add("Open…", QKeySequence::Open, [=, this] {
+    with_file("Open", "Kernels and lectures (*.cu *.warplens)",
+              [this](const std::string& path) { open(path); });
+  });
+  QMenu* const recent = menu->addMenu("Open recent");
+  connect(recent, &QMenu::aboutToShow, this, [this, recent] {
+    recent->clear();
+    for (const QString& path : QSettings().value("recent").toStringList()) {
+      recent->addAction(QString(path).replace("&", "&&"), this,
+                        [this, path] { attempt([&] { open(path.toStdString()); }); });
+    }
+  });
+  add("Recover unsaved source", {}, [this] {
+    if (!own_.recover()) throw InputError("There is no unsaved source.");
+  });
+  add("Save source", QKeySequence::Save, [=, this] {
+    own_.is_shown() && !own_.path().empty()
+        ? save(std::filesystem::path(own_.path()))
+        : save_as("Save the source", own_.is_shown() ? own_.name() : session_.experiment().kernel->code.file);
+  });
+  add("Save kernel, launch and results…", Qt::CTRL | Qt::SHIFT | Qt::Key_S,
+      [=, this] { save_as("Save", session_.experiment().kernel->name + ".warplens"); });
+  add("Copy the picture", QKeySequence::Copy, [this] { copy_figure(); });
+  menu->addSeparator();
+  add("Undo launch change", QKeySequence::Undo, [this] { session_.undo(); });
+  add("Redo", Qt::CTRL | Qt::SHIFT | Qt::Key_Z, [this] { session_.redo(); });
+  menu->addSeparator();
+  add("Pin this run as the baseline", Qt::CTRL | Qt::Key_B, [this] {
+    Sweeps::Baseline baseline{.sweeps = sweeps_.finished()};
+    const std::string chart = charts_->view().sweep_name();
+    if (const Sweep* const shown = chart.empty() ? nullptr : sweeps_.shown(chart).sweep)
+      baseline.sweeps[chart] = *shown;
+    if (!session_.history().empty()) baseline.run = session_.history().back();
+    sweeps_.set_baseline(baseline);
+  });
+  add("Pin a saved file as the baseline…", {}, [=, this] {
+    with_file("Baseline", "Warplens files (*.warplens)", [this](const std::string& path) { pin_file(path); });
+  });
+  add("Remove the baseline", {}, [this] { sweeps_.set_baseline({}); });
+  menu->addSeparator();
+  toggle(
+      "Flush the L2 cache before timing", {}, [this] { return session_.experiment().cache == Cache::Cold; },
+      [=](bool on) { change([&](Experiment& each) { each.cache = on ? Cache::Cold : Cache::Warm; }); });
+  toggle(
+      "Check bounds only, which is faster", {},
+      [this] { return session_.experiment().checks == Checks::Bounds; },
+      [=](bool on) { change([&](Experiment& each) { each.checks = on ? Checks::Bounds : Checks::All; }); });
+  toggle(
+      "Dark theme", Qt::CTRL | Qt::Key_D, [] { return theme().dark; }, [this](bool on) { set_dark(on); });
+  menu->addSeparator();
+  add("Keys and version", QKeySequence::HelpContents, [this] {
+    auto* const box =
+        new QMessageBox(QMessageBox::NoIcon, "Warplens " WARPLENS_VERSION,
+                        "F5  run again\nPage Down, Page Up  step the replay\nF6  play or pause\nCtrl+Right, "
+                        "Ctrl+Left  the lesson's steps\n"
+                        "Ctrl+1 to Ctrl+6  the views\nF8  between views and charts\nF9  sweep the chart\nF11 "
+                        " present\nEsc  cancel, or stop presenting\n"
+                        "In a view: arrows select, + and − zoom, Home shows all\n\nWarplens " WARPLENS_VERSION
+                        ". Its sources are MIT; this program is "
+                        "GPL-3.0, through QCustomPlot and QScintilla.",
+                        QMessageBox::Ok, this);
+    box->setAttribute(Qt::WA_DeleteOnClose);
+    box->open();
+  });
+  add("Quit", Qt::CTRL | Qt::Key_Q, [this] { close(); });
+  return menu;
+}
+
+void MainWindow::add_keys() {
+  const auto on = [this](const QKeySequence& keys, const std::function<void()>& work) {
+    connect(new QShortcut(keys, this), &QShortcut::activated, this, work);
+  };
+  // A clicker sends Page Down and Page Up.
+  on(Qt::Key_PageDown, [this] { views_->replay_bar().step(1); });
+  on(Qt::Key_PageUp, [this] { views_->replay_bar().step(-1); });
+  on(Qt::Key_F6, [this] { views_->replay_bar().toggle_playing(); });
+  on(Qt::CTRL | Qt::Key_Right, [this] { source_->advance_lesson(1); });
+  on(Qt::CTRL | Qt::Key_Left, [this] { source_->advance_lesson(-1); });
+  on(Qt::Key_F8, [this] {
+    const bool at_charts = presenting_ ? charts_->isVisible() : charts_->view().hasFocus();
+    show_view(at_charts ? views_->current_name() : qstr(charts_->view().chart))->setFocus();
+  });
+  on(Qt::Key_F9, [this] { charts_->sweep(); });
+  on(Qt::Key_Escape, [this] { session_.device_thread().busy() ? session_.cancel() : set_presenting(false); });
+  for (int i = 0; i < 6; ++i)
+    on(Qt::CTRL | static_cast<Qt::Key>(Qt::Key_1 + i),
+       [this, i] { show_view(views_->names().at(i))->setFocus(); });
+}
+
+}  // namespace warplens::gui

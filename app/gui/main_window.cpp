@@ -1,0 +1,285 @@
+#include "gui/main_window.h"
+
+#include <QApplication>
+#include <QClipboard>
+#include <QDropEvent>
+#include <QMessageBox>
+#include <QMimeData>
+#include <QSettings>
+#include <QSplitter>
+#include <QThread>
+#include <QToolButton>
+
+#include "backend/document.h"
+#include "core/files.h"
+#include "core/text.h"
+#include "gui/charts/sweep_dialog.h"
+#include "gui/export_dialog.h"
+#include "gui/figure_file.h"
+#include "gui/launch/launch_panel.h"
+#include "gui/widgets.h"
+
+namespace warplens::gui {
+namespace {
+
+constexpr double presenting_scale = 1.3;
+
+QSplitter* make_splitter(Qt::Orientation orientation, QWidget* first, QWidget* second) {
+  auto* const splitter = new QSplitter(orientation);
+  splitter->addWidget(first);
+  splitter->addWidget(second);
+  splitter->setHandleWidth(10);
+  splitter->setChildrenCollapsible(false);
+  return splitter;
+}
+
+}  // namespace
+
+MainWindow::MainWindow(bool remembers)
+    : remembers_(remembers),
+      source_(new SourcePanel(session_, own_)),
+      views_(new ViewPanel(session_)),
+      charts_(new ChartPanel(session_, sweeps_)),
+      status_(new StatusLine(session_)) {
+  setWindowTitle("Warplens");
+  setWindowIcon(QIcon(":/icons/warplens.svg"));
+  setAcceptDrops(true);
+  auto* const file = new QToolButton;
+  file->setText("Menu ▾");
+  file->setAccessibleName("Menu");
+  file->setShortcut(Qt::Key_F10);
+  file->setPopupMode(QToolButton::InstantPopup);
+  file->setMenu(make_menu());
+  QPushButton* const sweep = make_button("Sweep…", [this] {
+    QDialog* const dialog = make_sweep_dialog(this, session_, sweeps_);
+    connect(dialog, &QDialog::accepted, this, [this] { show_view("custom"); });
+    dialog->open();
+  });
+  QPushButton* const present = make_button("Present", [this] { set_presenting(!presenting_); });
+  QPushButton* const exports = make_button("Export…", [this] { make_export_dialog(*this)->open(); });
+  present->setShortcut(Qt::Key_F11);
+  exports->setShortcut(Qt::CTRL | Qt::Key_E);
+  top_ = new TopBar(session_, own_, line_up<QHBoxLayout>({sweep}),
+                    line_up<QHBoxLayout>({present, exports, file}));
+
+  auto* const launch = new LaunchPanel(session_);
+  launch->setSizePolicy(QSizePolicy::Preferred, QSizePolicy::Maximum);
+  auto* const left = line_up<QVBoxLayout>({launch, source_}, 10);
+  left->setStretch(1, 1);
+  source_->setMinimumHeight(270);
+  rows_ = make_splitter(Qt::Vertical, views_, charts_);
+  columns_ = make_splitter(Qt::Horizontal, make_frame("", left), rows_);
+  columns_->setStretchFactor(1, 1);
+  auto* const column =
+      line_up<QVBoxLayout>({top_, line_up<QHBoxLayout>({columns_}, 0, {10, 10, 10, 0}), status_}, 0);
+  column->setStretch(1, 1);
+  setCentralWidget(make_frame("", column));
+  resize(1440, 900);
+  columns_->setSizes({380, 1040});
+  rows_->setSizes({5200, 3100});
+
+  add_keys();
+  connect(source_, &SourcePanel::view_wanted, this, &MainWindow::show_view);
+  connect(views_, &ViewPanel::view_shown, this,
+          [this](const QString& name) { source_->show_traffic(name == "warps"); });
+  connect(charts_, &ChartPanel::refused, this, [this](const QString& why) { status_->say(why, "error"); });
+  connect(&session_, &Session::result_changed, this, [this] {
+    if (!session_.result() || saved_view_.empty()) return;
+    auto view = std::exchange(saved_view_, {});
+    session_.select_thread({QString::fromStdString(view["block"]).toULongLong(),
+                            QString::fromStdString(view["thread"]).toUInt()});
+    session_.select_line(QString::fromStdString(view["line"]).toInt());
+    if (view.contains("step")) session_.select_step(QString::fromStdString(view["step"]).toULongLong());
+  });
+  if (!remembers_) return;
+  const QSettings settings;
+  restoreGeometry(settings.value("geometry").toByteArray());
+  columns_->restoreState(settings.value("columns").toByteArray());
+  rows_->restoreState(settings.value("rows").toByteArray());
+}
+
+// The panels refer to the session, which as a member would otherwise go first.
+MainWindow::~MainWindow() {
+  qDeleteAll(findChildren<QDialog*>(Qt::FindDirectChildrenOnly));
+  delete takeCentralWidget();
+}
+
+QWidget* MainWindow::show_view(const QString& name) {
+  const bool is_view = views_->show_view(name);
+  if (!is_view && !charts_->show_chart(name.toStdString())) return nullptr;
+  // There is room for only one of the two cards in large type.
+  views_->setVisible(!presenting_ || is_view);
+  charts_->setVisible(!presenting_ || !is_view);
+  return is_view ? &views_->current() : &charts_->view();
+}
+
+QStringList MainWindow::view_names() const {
+  return views_->names() + ChartPanel::chart_names();
+}
+
+void MainWindow::restyle() {
+  apply_theme(dark_, presenting_ ? presenting_scale : 1);
+  source_->apply_colours();
+  if (session_.result()) emit session_.result_changed();
+}
+
+void MainWindow::set_dark(bool dark) {
+  dark_ = dark;
+  if (remembers_) QSettings().setValue("dark", dark);
+  restyle();
+}
+
+void MainWindow::set_presenting(bool presenting) {
+  if (std::exchange(presenting_, presenting) == presenting) return;
+  restyle();
+  show_view(views_->current_name())->setFocus();
+  setWindowState(windowState().setFlag(Qt::WindowFullScreen, presenting));
+  if (!presenting) return void(columns_->restoreState(columns_before_presenting_));
+  columns_before_presenting_ = columns_->saveState();
+  columns_->setSizes({410, width() - 440});
+  status_->say(
+      "Page Down and Page Up step the replay · Ctrl+Right takes the lesson's next step · F8 swaps views and "
+      "charts · Esc leaves");
+}
+
+void MainWindow::attempt(const std::function<void()>& work) {
+  try {
+    work();
+  } catch (const std::exception& error) {
+    auto* const box = new QMessageBox(QMessageBox::Warning, "Warplens", error.what(), QMessageBox::Ok, this);
+    box->setTextFormat(Qt::PlainText);
+    box->setAttribute(Qt::WA_DeleteOnClose);
+    box->open();
+  }
+}
+
+bool MainWindow::idle() const {
+  return session_.idle() && sweeps_.idle() && own_.idle() && top_->idle();
+}
+
+void MainWindow::settle(QWidget& widget, QSize size) {
+  for (bool asked = true; asked;) {
+    QApplication::processEvents();
+    image_of(widget, size, 1);
+    for (asked = false; !idle(); asked = true) QApplication::processEvents(QEventLoop::WaitForMoreEvents);
+  }
+}
+
+void MainWindow::open(const std::filesystem::path& path) {
+  if (extension_of(path) != ".warplens") {
+    own_.open(path);
+    source_->show_tab(0);
+  } else {
+    Document document = open_document(path);
+    session_.set_experiment(document.experiment);
+    if (document.measurement) session_.keep_saved_times(*document.measurement);
+    session_.run();
+    sweeps_.adopt(document.sweeps);
+    show_view(qstr(document.view["chart"]));
+    show_view(qstr(document.view["view"]));
+    session_.set_colouring(static_cast<Colouring>(qstr(document.view["colouring"]).toUInt() % 4));
+    saved_view_ = document.view;
+  }
+  note_recent(path);
+}
+
+void MainWindow::save(const std::filesystem::path& path) {
+  if (extension_of(path) == ".cu") {
+    own_.save(path);
+  } else {
+    const ResultPtr& result = session_.result();
+    const Selection& selection = session_.selection();
+    Document document{.experiment = session_.experiment(),
+                      .sweeps = sweeps_.finished(),
+                      .view = {{"view", views_->current_name().toStdString()},
+                               {"chart", charts_->view().chart},
+                               {"block", std::to_string(selection.thread.block)},
+                               {"thread", std::to_string(selection.thread.thread)},
+                               {"line", std::to_string(selection.line)},
+                               {"colouring", std::to_string(static_cast<int>(session_.colouring()))}}};
+    if (selection.step) document.view["step"] = std::to_string(*selection.step);
+    if (result && result->experiment == document.experiment) {
+      document.measurement = static_cast<const Measurement&>(*result);
+      document.device = result->device;
+    }
+    save_document(path, document);
+  }
+  note_recent(path);
+  status_->say(qstr("Saved " + path.string()));
+}
+
+void MainWindow::pin_file(const std::filesystem::path& path) {
+  const Document document = open_document(path);
+  Sweeps::Baseline baseline{.sweeps = document.sweeps};
+  if (document.measurement && !document.measurement->time.empty())
+    baseline.run = PastRun{document.experiment, path.stem(), document.measurement->time};
+  sweeps_.set_baseline(baseline);
+}
+
+void MainWindow::save_replay(const std::filesystem::path& path, QSize size, double scale) {
+  constexpr size_t most_frames = 120;
+  constexpr int caption_height = 34;
+  QWidget& view = views_->current();
+  settle(view, size);
+  std::vector<size_t> stops = views_->replay_bar().stops();
+  if (stops.size() > most_frames) {
+    throw InputError(
+        "This replay has {} steps, and an animation holds {}. Step by barrier or by block, or choose a "
+        "smaller launch.",
+        grouped(stops.size()), most_frames);
+  }
+  const std::optional<size_t> before = session_.selection().step;
+  save_animation(path, stops.size() + 1, [&](size_t frame) {
+    session_.select_step(frame < stops.size() ? std::optional(stops[frame]) : std::nullopt);
+    QApplication::processEvents(QEventLoop::ExcludeUserInputEvents);
+    QImage image(size * scale, QImage::Format_RGB32);
+    image.fill(theme().card);
+    QPainter painter(&image);
+    painter.drawImage(0, 0, image_of(view, size - QSize(0, caption_height), scale));
+    painter.scale(scale, scale);
+    draw_fitted(painter, QRectF(10, size.height() - caption_height - 4, size.width() - 20, caption_height),
+                views_->replay_bar().caption(), {Face::Strong, 17});
+    return image;
+  });
+  session_.select_step(before);
+}
+
+void MainWindow::copy_figure() {
+  Figure* figure = dynamic_cast<Figure*>(focusWidget());
+  if (figure == nullptr)
+    figure = charts_->underMouse() || charts_->isAncestorOf(focusWidget())
+                 ? &charts_->view()
+                 : dynamic_cast<Figure*>(&views_->current());
+  if (figure == nullptr) return;
+  QApplication::clipboard()->setImage(image_of(*figure, parse_figure_size("slide"), 2));
+  status_->say("Copied: " + figure->accessibleName());
+}
+
+void MainWindow::note_recent(const std::filesystem::path& path) {
+  setWindowTitle(qstr(path.filename().string()) + " – Warplens");
+  if (!remembers_) return;
+  QSettings settings;
+  QStringList recent = QStringList{qstr(absolute(path).string())} + settings.value("recent").toStringList();
+  recent.removeDuplicates();
+  settings.setValue("recent", recent.mid(0, 8));
+}
+
+void MainWindow::closeEvent(QCloseEvent* /*event*/) {
+  set_presenting(false);
+  if (!remembers_) return;
+  QSettings settings;
+  settings.setValue("geometry", saveGeometry());
+  settings.setValue("columns", columns_->saveState());
+  settings.setValue("rows", rows_->saveState());
+}
+
+void MainWindow::dragEnterEvent(QDragEnterEvent* event) {
+  if (event->mimeData()->hasUrls() && event->mimeData()->urls().value(0).isLocalFile())
+    event->acceptProposedAction();
+}
+
+void MainWindow::dropEvent(QDropEvent* event) {
+  attempt([&] { open(event->mimeData()->urls().value(0).toLocalFile().toStdString()); });
+}
+
+}  // namespace warplens::gui

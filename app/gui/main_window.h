@@ -1,0 +1,75 @@
+// The window: its panels around one session, and the commands that concern them all.
+#pragma once
+
+#include <QMainWindow>
+
+#include "gui/charts/chart_panel.h"
+#include "gui/source/source_panel.h"
+#include "gui/top_bar.h"
+#include "gui/view_panel.h"
+
+class QMenu;
+class QSplitter;
+
+namespace warplens::gui {
+
+class MainWindow : public QMainWindow {
+ public:
+  // Starts with nothing chosen. A window that `remembers` keeps its layout and recent files between runs.
+  explicit MainWindow(bool remembers = false);
+  ~MainWindow() override;
+
+  // These throw InputError.
+  void open(const std::filesystem::path& path);
+  void save(const std::filesystem::path& path);
+  void save_replay(const std::filesystem::path& path, QSize size, double scale);
+
+  // A view or a chart. Null if there is none of that name.
+  QWidget* show_view(const QString& name);
+  QStringList view_names() const;
+  void set_dark(bool dark);
+  void set_presenting(bool presenting);
+  // Runs `work`, and shows the message if it throws.
+  void attempt(const std::function<void()>& work);
+  // Draws `widget` until all that it asks for has arrived.
+  void settle(QWidget& widget, QSize size);
+  bool idle() const;
+
+  Session& session() { return session_; }
+  Sweeps& sweeps() { return sweeps_; }
+  OwnSource& own_source() { return own_; }
+  ViewPanel& views() { return *views_; }
+  ChartPanel& charts() { return *charts_; }
+  StatusLine& status() { return *status_; }
+
+ protected:
+  void closeEvent(QCloseEvent* event) override;
+  void dragEnterEvent(QDragEnterEvent* event) override;
+  void dropEvent(QDropEvent* event) override;
+
+ private:
+  QMenu* make_menu();
+  void add_keys();
+  void copy_figure();
+  void note_recent(const std::filesystem::path& path);
+  void pin_file(const std::filesystem::path& path);
+  void restyle();
+
+  Session session_;
+  Sweeps sweeps_{session_};
+  OwnSource own_{session_};
+  bool remembers_;
+  bool presenting_ = false;
+  bool dark_ = theme().dark;
+  TopBar* top_ = nullptr;
+  SourcePanel* source_;
+  ViewPanel* views_;
+  ChartPanel* charts_;
+  StatusLine* status_;
+  QSplitter* columns_;
+  QSplitter* rows_;
+  QByteArray columns_before_presenting_;
+  std::map<std::string, std::string> saved_view_;  // applied once the opened file's result has come
+};
+
+}  // namespace warplens::gui

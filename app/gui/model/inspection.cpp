@@ -1,0 +1,250 @@
+#include "gui/model/inspection.h"
+
+#include <numeric>
+
+namespace warplens::gui {
+namespace {
+
+constexpr uint64_t stretch_cells = 1024;
+constexpr uint64_t most_cached_cells = uint64_t{4} << 20;
+constexpr uint64_t most_path_bytes = uint64_t{96} << 20;
+
+uint64_t cell_key(size_t array, int64_t index) {
+  return uint64_t{array} << 52 ^ static_cast<uint64_t>(index);
+}
+
+uint64_t block_instructions(const Result& result) {
+  return result.observations->counters[Counter::WarpInstructions] / result.plan.launch.grid.count();
+}
+
+}  // namespace
+
+FirstLook FirstLook::of(const Result& result, ThreadId watched, const Control& control) {
+  constexpr uint64_t quick_instructions = 4000;
+  if (!result.observations) return {};
+  FirstLook look{std::make_shared<analysis::Inspector>(result.plan)};
+  const Launch& launch = result.plan.launch;
+  if (result.observations->stopped || block_instructions(result) > quick_instructions) return look;
+  std::vector<uint64_t> blocks(std::min(launch.grid.count(), ceil_div(128, launch.block.count())));
+  std::iota(blocks.begin(), blocks.end(), 0);
+  look.paths = look.inspector->paths(blocks, control);
+  look.replay = std::make_shared<analysis::Replay>(look.inspector->replay(watched, control));
+  if (result.plan.kernel->rank > 1) look.placement = look.inspector->placement(control);
+  return look;
+}
+
+Inspection::Inspection(Lab& lab, JobThread& device_thread, JobThread& tracing_thread)
+    : lab_(lab), device_thread_(device_thread), tracing_thread_(tracing_thread) {
+  fetch_timer_.setSingleShot(true);
+  connect(&fetch_timer_, &QTimer::timeout, this, &Inspection::fetch);
+  connect(&device_thread, &JobThread::failed, this,
+          [this](const QString& kind) { unreadable_ = unreadable_ || kind == "cells"; });
+  connect(&tracing_thread, &JobThread::failed, this, [this] { inspector_.reset(); });
+  // Views ask again once the threads are free.
+  for (JobThread* const thread : {&device_thread, &tracing_thread}) {
+    connect(thread, &JobThread::busy_changed, this, [this, thread] {
+      if (!thread->busy()) emit arrived();
+    });
+  }
+}
+
+void Inspection::reset(ResultPtr result, FirstLook look) {
+  device_thread_.cancel("cells");
+  tracing_thread_.cancel_all();
+  result_ = std::move(result);
+  inspector_ = std::move(look.inspector);
+  wanted_slices_.clear();
+  wanted_blocks_.clear();
+  slices_.clear();
+  paths_.clear();
+  writers_.clear();
+  cached_cells_ = cached_path_bytes_ = 0;
+  unreadable_ = !result_ || !result_->ran;
+  for (analysis::BlockPaths& traced : look.paths) keep(std::move(traced));
+  placement_ = look.placement;
+  replay_ = std::move(look.replay);
+  asked_replay_ = replay_ ? std::optional(replay_->watched) : std::nullopt;
+  asked_warp_.reset();
+  warp_.reset();
+  asked_estimate_.clear();
+  estimate_.reset();
+}
+
+template <class Work, class Keep>
+void Inspection::trace(const std::string& kind, Work work, Keep keep_result) {
+  if (!inspector_) return;
+  tracing_thread_.submit(
+      kind, [inspector = inspector_, work](const Control& control) { return work(*inspector, control); },
+      [this, keep_result](const auto& found) {
+        keep_result(found);
+        emit arrived();
+      });
+}
+
+void Inspection::fetch() {
+  if (!wanted_slices_.empty() && !device_thread_.busy("cells") && !device_thread_.busy("run")) {
+    const auto read_all = [&lab = lab_, result = result_, wanted = wanted_slices_](const Control& control) {
+      std::map<Slice, Cells> read;
+      for (const Slice& slice : wanted) read[slice] = lab.read(*result, slice, control);
+      return read;
+    };
+    device_thread_.submit("cells", read_all, [this](const std::map<Slice, Cells>& read) {
+      if (cached_cells_ > most_cached_cells) slices_.clear();
+      if (slices_.empty()) cached_cells_ = 0;
+      for (const auto& [slice, cells] : read) cached_cells_ += (slices_[slice] = cells).bits.size();
+    });
+  }
+  if (!wanted_blocks_.empty() && !tracing_thread_.busy("paths")) {
+    // A batch is about a frame's work, so that the picture fills in as it comes.
+    constexpr uint64_t batch_instructions = 20'000;
+    std::vector<uint64_t> blocks(wanted_blocks_.begin(), wanted_blocks_.end());
+    blocks.resize(
+        std::min<uint64_t>(blocks.size(), 1 + batch_instructions / (1 + block_instructions(*result_))));
+    trace(
+        "paths",
+        [blocks](analysis::Inspector& inspector, const Control& control) {
+          return inspector.paths(blocks, control);
+        },
+        [this, blocks,
+         threads = result_->plan.launch.block_threads()](const std::vector<analysis::BlockPaths>& found) {
+          if (cached_path_bytes_ > most_path_bytes) {
+            paths_.clear();
+            writers_.clear();
+            cached_path_bytes_ = 0;
+          }
+          for (const analysis::BlockPaths& traced : found) keep(traced);
+          // Blocks after one that stopped the launch never ran.
+          for (const uint64_t block : blocks)
+            paths_.try_emplace(
+                block, analysis::BlockPaths{block, {}, std::vector<analysis::ThreadPath>(threads), false});
+        });
+  }
+  wanted_slices_.clear();
+  wanted_blocks_.clear();
+}
+
+void Inspection::keep(analysis::BlockPaths traced) {
+  for (uint32_t thread = 0; thread < traced.threads.size(); ++thread) {
+    const analysis::ThreadPath& path = traced.threads[thread];
+    cached_path_bytes_ +=
+        2 * sizeof path + (path.reads.size() + 4 * path.writes.size()) * sizeof(analysis::Link);
+    for (const analysis::Link& link : path.writes)
+      writers_[cell_key(link.array, link.index)] = {traced.block, thread};
+  }
+  const uint64_t block = traced.block;
+  paths_[block] = std::move(traced);
+}
+
+const Cells* Inspection::cells(const Slice& slice) {
+  if (const auto known = slices_.find(slice); known != slices_.end()) return &known->second;
+  if (unreadable_) return nullptr;
+  wanted_slices_.insert(slice);
+  if (!fetch_timer_.isActive()) fetch_timer_.start(0);
+  return nullptr;
+}
+
+std::pair<const Cells*, uint64_t> Inspection::stretch_with(size_t number, uint64_t index) {
+  const ArraySpec& array = result_->plan.arrays[number];
+  const auto summary = result_->arrays.find(array.name);
+  if (summary == result_->arrays.end()) return {};
+  if (index < summary->second.head.bits.size()) return {&summary->second.head, index};
+  // A tall matrix is looked at through a narrow window, so its stretches are short.
+  const uint64_t length = array.rank() > 1 ? 128 : stretch_cells;
+  const uint64_t first = index / length * length;
+  return {cells({.array = array.name,
+                 .first = first,
+                 .columns = std::min(length, array.count() - first),
+                 .with_expected = summary->second.mismatches > 0}),
+          index - first};
+}
+
+std::optional<Scalar> Inspection::final_value(size_t number, uint64_t index) {
+  const ArraySpec& array = result_->plan.arrays[number];
+  if (!array.writable()) return array.initial(index);
+  const auto [stretch, place] = stretch_with(number, index);
+  if (stretch == nullptr) return std::nullopt;
+  return Scalar{array.type, stretch->bits[place]};
+}
+
+std::optional<double> Inspection::expected_value(size_t number, uint64_t index) {
+  if (result_->check != Check::Mismatch || !result_->plan.arrays[number].writable()) return std::nullopt;
+  const auto [stretch, place] = stretch_with(number, index);
+  if (stretch == nullptr || !stretch->expected.contains(place)) return std::nullopt;
+  return stretch->expected.at(place);
+}
+
+const analysis::BlockPaths* Inspection::paths(uint64_t block) {
+  if (const auto known = paths_.find(block); known != paths_.end()) return &known->second;
+  if (!inspector_) return nullptr;
+  wanted_blocks_.insert(block);
+  if (!fetch_timer_.isActive()) fetch_timer_.start(0);
+  return nullptr;
+}
+
+std::optional<ThreadId> Inspection::writer_of(size_t array, int64_t index) const {
+  const auto known = writers_.find(cell_key(array, index));
+  return known == writers_.end() ? std::nullopt : std::optional(known->second);
+}
+
+void Inspection::find_thread(const CellId& cell, bool reading,
+                             std::function<void(std::optional<ThreadId>)> found) {
+  trace(
+      "search",
+      [cell, reading, seen = result_->observations](analysis::Inspector& inspector, const Control& control) {
+        return inspector.find_thread(cell, reading, seen->footprints, control);
+      },
+      std::move(found));
+}
+
+const analysis::Placement* Inspection::placement() {
+  if (!placement_) {
+    placement_.emplace();
+    trace(
+        "placement",
+        [](analysis::Inspector& inspector, const Control& control) { return inspector.placement(control); },
+        [this](const std::optional<analysis::Placement>& found) { placement_ = found; });
+  }
+  return *placement_ ? &**placement_ : nullptr;
+}
+
+const analysis::Replay* Inspection::replay(ThreadId watched) {
+  if (std::exchange(asked_replay_, watched) != watched) {
+    trace(
+        "replay",
+        [watched](analysis::Inspector& inspector, const Control& control) {
+          return std::make_shared<const analysis::Replay>(inspector.replay(watched, control));
+        },
+        [this](const std::shared_ptr<const analysis::Replay>& found) { replay_ = found; });
+  }
+  return replay_.get();
+}
+
+const analysis::WarpTrace* Inspection::warp(uint64_t block, uint32_t warp) {
+  if (std::exchange(asked_warp_, std::pair(block, warp)) != std::pair(block, warp)) {
+    trace(
+        "warp",
+        [=](analysis::Inspector& inspector, const Control& control) {
+          return inspector.warp(block, warp, control);
+        },
+        [this](const analysis::WarpTrace& found) { warp_ = found; });
+  }
+  return warp_ ? &*warp_ : nullptr;
+}
+
+const std::optional<analysis::Estimate>* Inspection::estimate(const DeviceProfile& device) {
+  if (inspector_ && std::exchange(asked_estimate_, device.name) != device.name) {
+    estimate_.reset();
+    trace(
+        "estimate",
+        [plan = result_->plan, device](analysis::Inspector&, const Control& control) {
+          return analysis::estimate(plan, device, control);
+        },
+        [this](const std::optional<analysis::Estimate>& found) {
+          estimate_ = found;
+          emit estimated();
+        });
+  }
+  return estimate_ ? &*estimate_ : nullptr;
+}
+
+}  // namespace warplens::gui

@@ -1,0 +1,267 @@
+#include "gui/model/session.h"
+
+#include <fmt/core.h>
+
+#include "analysis/occupancy.h"
+#include "backend/recordings.h"
+#include "core/text.h"
+
+namespace warplens::gui {
+namespace {
+
+// A thread whose numbers are not all 0, so that the working of its index shows something.
+ThreadId telling_thread(const Launch& launch) {
+  const auto near = [](Dim3 dim, Dim3 wish) {
+    return dim.linear_of(
+        {std::min(wish.x, dim.x - 1), std::min(wish.y, dim.y - 1), std::min(wish.z, dim.z - 1)});
+  };
+  if (launch.threads() == 0) return {};
+  const bool second_block_in_view = launch.rank() > 1 || launch.block.x <= 8;
+  return {second_block_in_view ? near(launch.grid, {1, 0, 0}) : 0,
+          static_cast<uint32_t>(near(launch.block, {2, 1, 1}))};
+}
+
+}  // namespace
+
+Session::Session() {
+  pending_run_.setSingleShot(true);
+  connect(&pending_run_, &QTimer::timeout, this, &Session::start_run);
+  connect(&device_thread_, &JobThread::busy_changed, this, [this] {
+    if (pending_run_.isActive() && !device_thread_.busy("run")) pending_run_.start(0);
+  });
+  connect(&device_thread_, &JobThread::failed, this, [this](const QString& kind, const QString& message) {
+    if (kind != "run") return;
+    problem_ = message;
+    emit result_changed();
+  });
+  const auto announce = [this] {
+    writes_known_ = false;
+    emit changed();
+  };
+  connect(&inspection_, &Inspection::arrived, this, announce);
+  connect(&inspection_, &Inspection::estimated, this, &Session::model_changed);
+  connect(this, &Session::result_changed, this, announce);
+  connect(this, &Session::selection_changed, this, announce);
+}
+
+void Session::set_experiment(Experiment experiment) {
+  constexpr int one_gesture_ms = 400;
+  constexpr size_t most_undo_steps = 200;
+  if (experiment == experiment_) return;
+  const bool goes_on = experiment.kernel == experiment_.kernel && since_edit_.isValid() &&
+                       since_edit_.elapsed() < one_gesture_ms;
+  if (experiment_.kernel && !goes_on) undone_from_.push_back(experiment_);
+  if (undone_from_.size() > most_undo_steps) undone_from_.erase(undone_from_.begin());
+  redone_from_.clear();
+  experiment.kernel == experiment_.kernel ? since_edit_.start() : since_edit_.invalidate();
+  experiment_ = std::move(experiment);
+  saved_.reset();
+  emit experiment_changed();
+  run();
+}
+
+void Session::set_kernel(KernelPtr kernel, Setup setup) {
+  set_experiment(
+      {std::move(kernel), std::move(setup), experiment_.device, experiment_.checks, experiment_.cache});
+}
+
+void Session::apply(const LaunchFix& fix) {
+  since_edit_.invalidate();
+  set_setup({experiment_.setup.n, fix.block, fix.grid, fix.shared_bytes, experiment_.setup.arguments});
+}
+
+void Session::travel(std::vector<Experiment>& from, std::vector<Experiment>& to) {
+  if (from.empty()) return;
+  to.push_back(std::exchange(experiment_, from.back()));
+  from.pop_back();
+  since_edit_.invalidate();
+  emit experiment_changed();
+  run();
+}
+
+// A run that has only just started is left to finish, or a moving slider would never see a picture.
+void Session::run() {
+  constexpr int64_t patience_ms = 120;
+  if (!device_thread_.busy("run") || since_start_.elapsed() >= patience_ms) return start_run();
+  pending_run_.start(static_cast<int>(patience_ms - since_start_.elapsed()));
+}
+
+void Session::start_run() {
+  pending_run_.stop();
+  since_start_.start();
+  device_thread_.cancel("cells");
+  device_thread_.cancel("sweep");
+  const bool same_kernel = result_ && result_->plan.kernel->name == experiment_.kernel->name;
+  const auto number =
+      same_kernel ? std::optional(result_->plan.launch.number_of(selection_.thread)) : std::nullopt;
+  device_thread_.submit("run", [this, experiment = experiment_, number](const Control& control,
+                                                                        const JobThread::Deliver& deliver) {
+    const ResultPtr result = lab_.run(experiment, control);
+    const Launch& launch = result->plan.launch;
+    const ThreadId watched =
+        number && *number < launch.threads() ? launch.thread_at(*number) : telling_thread(launch);
+    deliver([this, result, watched, look = FirstLook::of(*result, watched, control)] {
+      accept(result, look, watched);
+    });
+  });
+}
+
+void Session::accept(ResultPtr result, FirstLook look, ThreadId watched) {
+  constexpr size_t most_history = 200;
+  if (saved_ && !result->device.is_gpu && saved_->time.source == TimeSource::Recorded) {
+    auto with_times = std::make_shared<Result>(*result);
+    with_times->time = saved_->time;
+    with_times->phases = saved_->phases;
+    result = with_times;
+  }
+  const int line = result_ && result_->plan.kernel == result->plan.kernel ? selection_.line : 0;
+  result_ = std::move(result);
+  problem_.clear();
+  selection_ = {.thread = watched, .line = line};
+  inspection_.reset(result_, std::move(look));
+  if (!result_->time.empty()) {
+    const Plan& plan = result_->plan;
+    history_.push_back({result_->experiment,
+                        fmt::format("{}<<<{}, {}>>>, n = {}", plan.kernel->name, dim_text(plan.launch.grid),
+                                    dim_text(plan.launch.block), size_text(plan.n)),
+                        result_->time, result_->failed()});
+    if (history_.size() > most_history) history_.erase(history_.begin());
+  }
+  emit result_changed();
+}
+
+void Session::cancel() {
+  const bool running = device_thread_.busy("run") || pending_run_.isActive();
+  pending_run_.stop();
+  device_thread_.cancel_all();
+  if (!running) return;
+  problem_ = "The run was cancelled.";
+  emit result_changed();
+}
+
+bool Session::idle() const {
+  return !device_thread_.busy() && !tracing_thread_.busy() && !pending_run_.isActive() &&
+         !inspection_.waiting();
+}
+
+void Session::select_thread(ThreadId thread) {
+  if (!result_ || thread.block >= result_->plan.launch.grid.count() ||
+      thread.thread >= result_->plan.launch.block.count())
+    return;
+  const analysis::Replay* const shown = replay();
+  const bool same_replay = shown != nullptr && (shown->whole_grid || shown->watched.block == thread.block);
+  selection_ = {
+      .thread = thread, .line = selection_.line, .step = same_replay ? selection_.step : std::nullopt};
+  emit selection_changed();
+  emit thread_chosen();
+}
+
+void Session::select_cell(const CellId& cell, bool as_input) {
+  const ArraySpec* const array = result_ ? result_->plan.find_array(cell.array) : nullptr;
+  if (array == nullptr) return;
+  const auto found = [this, cell](std::optional<ThreadId> thread) {
+    if (selection_.cell != cell) return;
+    if (thread) select_thread(*thread);
+    selection_.cell = cell;
+    selection_.cell_untouched = !thread;
+    emit selection_changed();
+  };
+  selection_.cell = cell;
+  selection_.cell_untouched = false;
+  selection_.marks.clear();
+  const bool reading = as_input || !array->writable();
+  if (const auto writer =
+          reading ? std::nullopt : inspection_.writer_of(array - result_->plan.arrays.data(), cell.index))
+    return found(writer);
+  inspection_.find_thread(cell, reading, found);
+  emit selection_changed();
+}
+
+void Session::select_line(int line) {
+  if (std::exchange(selection_.line, line) != line) emit selection_changed();
+}
+
+void Session::select_finding(const Finding& finding) {
+  const auto& evidence = finding.evidence;
+  if (!evidence.empty() && evidence.front().thread) select_thread(*evidence.front().thread);
+  selection_.cell = evidence.empty() ? std::nullopt : evidence.front().cell;
+  selection_.cell_untouched = finding.kind == FindingKind::Unwritten;
+  selection_.line = finding.where.line;
+  selection_.step.reset();
+  selection_.marks = evidence;
+  emit selection_changed();
+  emit thread_chosen();
+}
+
+void Session::select_step(std::optional<size_t> step) {
+  selection_.step = result_ && result_->observations ? step : std::nullopt;
+  if (const analysis::ReplayStep* const now = current_step()) selection_.line = now->line;
+  emit selection_changed();
+}
+
+void Session::set_colouring(Colouring colouring) {
+  colouring_ = colouring;
+  emit changed();
+}
+
+DeviceProfile Session::modelled_device() const {
+  static const std::vector<DeviceProfile> known = known_profiles();
+  if (modelled_device_) return *modelled_device_;
+  if (!result_ || !result_->device.is_gpu) return known.front();
+  const auto calibrated = std::ranges::find(known, result_->device.profile.name, &DeviceProfile::name);
+  return calibrated != known.end() ? *calibrated : result_->device.profile;
+}
+
+void Session::set_modelled_device(DeviceProfile profile) {
+  modelled_device_ = std::move(profile);
+  emit model_changed();
+  emit changed();
+}
+
+const analysis::Replay* Session::replay() {
+  return result_ ? inspection_.replay(selection_.thread) : nullptr;
+}
+
+const analysis::ReplayStep* Session::current_step() {
+  const analysis::Replay* const shown = replay();
+  const size_t step = selection_.step.value_or(0);
+  return shown != nullptr && step > 0 && step <= shown->steps.size() ? &shown->steps[step - 1] : nullptr;
+}
+
+const std::map<std::pair<size_t, uint64_t>, uint64_t>& Session::replayed_writes() {
+  const analysis::Replay* const shown = replay();
+  if (std::exchange(writes_known_, true)) return writes_;
+  writes_.clear();
+  if (shown == nullptr) return writes_;
+
+  for (const analysis::ReplayStep& step :
+       std::span(shown->steps).first(std::min(selection_.step.value_or(SIZE_MAX), shown->steps.size()))) {
+    for (const analysis::Touch& touch : shown->touches_of(step)) {
+      if (touch.kind != analysis::AccessKind::Load && !touch.bad && !shown->arrays[touch.array].is_shared)
+        writes_[{touch.array, touch.index}] = touch.after;
+    }
+  }
+  return writes_;
+}
+
+std::optional<Scalar> Session::value_now(size_t array, uint64_t index) {
+  if (!selection_.step) return inspection_.final_value(array, index);
+  const ArraySpec& spec = result_->plan.arrays[array];
+  const auto written = replayed_writes().find({array, index});
+  return written != writes_.end() ? Scalar{spec.type, written->second} : spec.initial(index);
+}
+
+bool Session::written_by_now(size_t array, uint64_t index) {
+  if (selection_.step) return replayed_writes().contains({array, index});
+  const ArraySpec& spec = result_->plan.arrays[array];
+  const Observations* const seen = result_->observations.get();
+  if (seen == nullptr) return false;
+  if (const auto cells = seen->written.find(spec.name); cells != seen->written.end())
+    return cells->second->test(index);
+  if (!seen->sampled && !seen->footprints.written.contains(spec.name)) return false;
+  // Without a record of every write, an output that still holds its filler was not written.
+  return spec.fill.kind != Fill::Kind::Unset || size_of(spec.type) == 1 ||
+         inspection_.final_value(array, index) != spec.initial(index);
+}
+
+}  // namespace warplens::gui

@@ -1,0 +1,119 @@
+// The state that all views share: the experiment, its latest result, and one selection.
+#pragma once
+
+#include <QElapsedTimer>
+#include <QTimer>
+
+#include "gui/model/inspection.h"
+
+namespace warplens::gui {
+
+enum class Colouring : uint8_t { Block, Warp, Value, Work };
+
+struct Selection {
+  ThreadId thread;
+  std::optional<CellId> cell;
+  bool cell_untouched = false;  // no thread was found for the cell
+  int line = 0;
+  std::optional<size_t> step;   // how many steps of the replay have happened; nothing once the launch is over
+  std::vector<Evidence> marks;  // of the finding that was clicked
+};
+
+struct PastRun {
+  Experiment experiment;
+  std::string label;
+  Timing time;
+  bool failed = false;
+};
+
+class Session : public QObject {
+  Q_OBJECT
+
+ public:
+  Session();
+
+  const Experiment& experiment() const { return experiment_; }
+  // Runs it, and makes the change one step of undo.
+  void set_experiment(Experiment experiment);
+  void set_kernel(KernelPtr kernel, Setup setup = {});
+  void set_setup(Setup setup) { set_kernel(experiment_.kernel, std::move(setup)); }
+  void apply(const LaunchFix& fix);
+  void undo() { travel(undone_from_, redone_from_); }
+  void redo() { travel(redone_from_, undone_from_); }
+  // The next result keeps these times if it cannot measure its own.
+  void keep_saved_times(const Measurement& saved) { saved_ = saved; }
+
+  void run();
+  void cancel();
+  bool idle() const;
+  const ResultPtr& result() const { return result_; }
+  // Why the experiment has no result.
+  const QString& problem() const { return problem_; }
+  const std::vector<PastRun>& history() const { return history_; }
+
+  const Selection& selection() const { return selection_; }
+  void select_thread(ThreadId thread);
+  void select_cell(const CellId& cell, bool as_input);
+  void select_line(int line);
+  void select_finding(const Finding& finding);
+  void select_step(std::optional<size_t> step);
+  Colouring colouring() const { return colouring_; }
+  void set_colouring(Colouring colouring);
+
+  // The GPU that occupancy, waves and estimates are worked out for.
+  DeviceProfile modelled_device() const;
+  void set_modelled_device(DeviceProfile profile);
+
+  Inspection& inspection() { return inspection_; }
+  const analysis::Replay* replay();
+  // The step that has just happened, while the replay is stopped part-way.
+  const analysis::ReplayStep* current_step();
+  // A cell at the selected moment. Nothing while it is unknown.
+  std::optional<Scalar> value_now(size_t array, uint64_t index);
+  bool written_by_now(size_t array, uint64_t index);
+
+  // To be used only from jobs on the device thread.
+  Lab& lab() { return lab_; }
+  JobThread& device_thread() { return device_thread_; }
+
+ signals:
+  void experiment_changed();
+  void result_changed();
+  void selection_changed();
+  // Anything that a picture shows.
+  void changed();
+  void thread_chosen();
+  // The modelled GPU, or the estimate for it.
+  void model_changed();
+
+ private:
+  void start_run();
+  void accept(ResultPtr result, FirstLook look, ThreadId watched);
+  void travel(std::vector<Experiment>& from, std::vector<Experiment>& to);
+  const std::map<std::pair<size_t, uint64_t>, uint64_t>& replayed_writes();
+
+  Lab lab_;
+  JobThread device_thread_;
+  JobThread tracing_thread_;
+  Inspection inspection_{lab_, device_thread_, tracing_thread_};
+
+  Experiment experiment_;
+  std::vector<Experiment> undone_from_;
+  std::vector<Experiment> redone_from_;
+  QElapsedTimer since_edit_;
+  QElapsedTimer since_start_;
+  QTimer pending_run_;
+
+  ResultPtr result_;
+  QString problem_;
+  std::optional<Measurement> saved_;
+  std::vector<PastRun> history_;
+  Selection selection_;
+  Colouring colouring_ = Colouring::Block;
+  std::optional<DeviceProfile> modelled_device_;
+
+  std::map<std::pair<size_t, uint64_t>, uint64_t> writes_;
+  bool writes_known_ = false;
+};
+
+}  // namespace warplens::gui

@@ -1,0 +1,198 @@
+#include "gui/paint.h"
+
+#include <QFontMetricsF>
+#include <cmath>
+#include <map>
+
+namespace warplens::gui {
+namespace {
+
+constexpr double legend_line = 18;
+constexpr double smallest_type = 8;
+
+const QFont& cached_font(const Lettering& lettering) {
+  static auto& fonts =
+      *new std::map<std::pair<Face, int64_t>, QFont>;  // never destroyed: fonts must not outlive Qt
+  const std::pair key(lettering.face, std::lround(lettering.size));
+  const auto known = fonts.find(key);
+  return known != fonts.end() ? known->second : fonts[key] = font_of(lettering.face, lettering.size);
+}
+
+double item_width(const LegendItem& item) {
+  return (item.mark == LegendItem::Mark::None   ? 0
+          : item.mark == LegendItem::Mark::Ramp ? 52
+                                                : 22) +
+         width_of(item.text, muted()) + 16;
+}
+
+void draw_mark(QPainter& painter, QRectF swatch, const LegendItem& item) {
+  using enum LegendItem::Mark;
+  switch (item.mark) {
+    case None: break;
+    case Filled: return draw_box(painter, swatch, theme().tint(item.colour), item.colour, 2);
+    case Solid: return draw_box(painter, swatch, item.colour, Qt::NoPen, 2);
+    case Outlined: return draw_box(painter, swatch, Qt::transparent, {item.colour, 2}, 2);
+    case Dashed: return draw_box(painter, swatch, Qt::transparent, dashed(item.colour), 2);
+    case Hatched:
+      draw_box(painter, swatch, Qt::transparent, item.colour, 2);
+      return draw_hatching(painter, swatch, item.colour);
+    case Crossed: return draw_cross(painter, swatch);
+    case Ramp:
+      for (int step = 0; step < 15; ++step)
+        painter.fillRect(QRectF(swatch.left() + 3 * step, swatch.top(), 3.5, swatch.height()),
+                         Theme::ramp(step / 14.0));
+      break;
+    case Line:
+    case DashedLine:
+      painter.setPen(item.mark == Line ? QPen(item.colour, 2) : dashed(item.colour, 1.5));
+      painter.drawLine(QLineF(swatch.left(), swatch.center().y(), swatch.right(), swatch.center().y()));
+  }
+}
+
+}  // namespace
+
+double width_of(const QString& text, const Lettering& lettering) {
+  return QFontMetricsF(cached_font(lettering)).horizontalAdvance(text);
+}
+
+void draw_text(QPainter& painter, const QRectF& area, const QString& text, const Lettering& lettering,
+               Qt::Alignment align) {
+  const QFont& font = cached_font(lettering);
+  const QFontMetricsF metrics(font);
+  double width = metrics.horizontalAdvance(text);
+  const QString shown =
+      width <= area.width() + 0.5 ? text : metrics.elidedText(text, Qt::ElideRight, area.width());
+  if (shown.size() != text.size()) width = metrics.horizontalAdvance(shown);
+  const double x = align.testFlag(Qt::AlignRight)     ? area.right() - width
+                   : align.testFlag(Qt::AlignHCenter) ? area.center().x() - width / 2
+                                                      : area.left();
+  painter.setFont(font);
+  painter.setPen(lettering.colour);
+  painter.drawText(QPointF(x, area.center().y() + lettering.size * 0.36), shown);
+}
+
+bool draw_fitted(QPainter& painter, const QRectF& area, const QString& text, Lettering lettering) {
+  lettering.size = std::min(lettering.size, std::floor(area.height()));
+  if (lettering.size < smallest_type) return false;
+  const double room = area.width() - 3;
+  const double width = width_of(text, lettering);
+  if (width > room) lettering.size = std::floor(std::round(lettering.size) * room / width);
+  if (lettering.size < smallest_type) return false;
+  draw_text(painter, area, text, lettering, Qt::AlignHCenter);
+  return true;
+}
+
+void draw_value(QPainter& painter, const QRectF& area, Scalar value, const Lettering& lettering) {
+  const int digits = std::clamp(static_cast<int>(area.width() / 8) - 1, 3, 6);
+  const double number = value.number();
+  const bool whole = std::abs(number) < 1e7 && number == std::floor(number);
+  draw_fitted(painter, area, qstr(value.text(whole ? 7 : digits)), lettering);
+}
+
+double draw_wrapped(QPainter& painter, const QRectF& area, const QString& text, const Lettering& lettering,
+                    Qt::Alignment align) {
+  painter.setFont(cached_font(lettering));
+  painter.setPen(lettering.colour);
+  QRectF used;
+  painter.drawText(area, static_cast<int>(align) | Qt::TextWordWrap | Qt::TextDontClip, text, &used);
+  return used.height();
+}
+
+void draw_runs(QPainter& painter, const QRectF& area,
+               const std::vector<std::pair<QString, Lettering>>& runs) {
+  double total = 0;
+  for (const auto& [text, lettering] : runs) total += width_of(text, lettering);
+  const double shrink = std::min(1.0, area.width() / std::max(1.0, total));
+  painter.save();
+  painter.translate(area.center());
+  painter.scale(shrink, shrink);
+  double x = -total / 2;
+  for (const auto& [text, lettering] : runs) {
+    // SVG drops the spaces at the ends of a text.
+    const QString letters = text.trimmed();
+    const double indent = width_of(text.left(text.indexOf(letters)), lettering);
+    draw_text(painter, {x + indent, -area.height() / 2, total, area.height()}, letters, lettering);
+    x += width_of(text, lettering);
+  }
+  painter.restore();
+}
+
+void draw_box(QPainter& painter, const QRectF& area, const QColor& fill, const QPen& outline, double radius) {
+  if (outline.style() == Qt::NoPen && (radius == 0 || area.width() < 12)) return painter.fillRect(area, fill);
+  painter.setPen(outline);
+  painter.setBrush(fill.alpha() == 0 ? QBrush() : QBrush(fill));
+  radius = std::min(radius, area.width() / 5);
+  radius < 1 ? painter.drawRect(area) : painter.drawRoundedRect(area, radius, radius);
+}
+
+QPen dashed(const QColor& colour, double width) {
+  QPen pen(colour, width, Qt::CustomDashLine, Qt::FlatCap);
+  pen.setDashPattern({3.5, 2.5});
+  return pen;
+}
+
+void draw_hatching(QPainter& painter, const QRectF& area, const QColor& colour) {
+  constexpr double spacing = 7;
+  painter.setPen({colour, 1});
+  for (int line = 0; (line + 0.5) * spacing < area.width() + area.height(); ++line) {
+    const double reach = (line + 0.5) * spacing;
+    const double across = std::min(reach, area.width());
+    const double down = std::min(reach, area.height());
+    painter.drawLine(area.topLeft() + QPointF(across, reach - across),
+                     area.topLeft() + QPointF(reach - down, down));
+  }
+}
+
+void draw_cross(QPainter& painter, const QRectF& cell) {
+  draw_box(painter, cell, Qt::transparent, {theme().bad, 1.5}, 3);
+  const double arm = std::min(5.0, cell.width() - 4);
+  const QRectF cross(cell.right() - arm - 2.5, cell.top() + 2.5, arm, arm);
+  if (arm < 3) return;
+  painter.drawLine(cross.topLeft(), cross.bottomRight());
+  painter.drawLine(cross.topRight(), cross.bottomLeft());
+}
+
+void cover_outside(QPainter& painter, const QRectF& inside, const QRectF& whole) {
+  for (const QRectF& side : {QRectF(whole.topLeft(), QPointF(inside.left(), whole.bottom())),
+                             QRectF(QPointF(inside.right(), whole.top()), whole.bottomRight()),
+                             QRectF(whole.topLeft(), QPointF(whole.right(), inside.top())),
+                             QRectF(QPointF(whole.left(), inside.bottom()), whole.bottomRight())}) {
+    if (side.isValid()) painter.fillRect(side, theme().card);
+  }
+}
+
+double legend_height(const std::vector<LegendItem>& items, double width) {
+  double lines = items.empty() ? 0 : 1;
+  double x = 0;
+  for (const LegendItem& item : items) {
+    if (x > 0 && x + item_width(item) - 16 > width) {
+      ++lines;
+      x = 0;
+    }
+    x += item_width(item);
+  }
+  return lines * legend_line;
+}
+
+void draw_legend(QPainter& painter, const QRectF& area, const std::vector<LegendItem>& items) {
+  QPointF at = area.topLeft();
+  for (const LegendItem& item : items) {
+    const double width = item_width(item) - 16;
+    if (at.x() > area.left() && at.x() + width > area.right()) at = {area.left(), at.y() + legend_line};
+    draw_mark(painter, {at.x() + 0.5, at.y() + 3.5, 16, 11}, item);
+    const double text_left = at.x() + width - width_of(item.text, muted());
+    draw_text(painter, {text_left, at.y(), area.right() - text_left + 1, legend_line}, item.text, muted());
+    at.rx() += item_width(item);
+  }
+}
+
+uint64_t label_step(double pitch, double room) {
+  for (uint64_t power = 1; power < UINT64_MAX / 100; power *= 10) {
+    for (const uint64_t factor : {1, 2, 5}) {
+      if (static_cast<double>(power * factor) * pitch >= room) return power * factor;
+    }
+  }
+  return UINT64_MAX;
+}
+
+}  // namespace warplens::gui

@@ -1,0 +1,75 @@
+// The shapes and lettering that all pictures are made of.
+#pragma once
+
+#include <QPainter>
+#include <QString>
+#include <string_view>
+#include <vector>
+
+#include "core/scalar.h"
+#include "gui/theme.h"
+
+namespace warplens::gui {
+
+inline QString qstr(std::string_view text) {
+  return QString::fromUtf8(text.data(), static_cast<qsizetype>(text.size()));
+}
+
+struct Lettering {
+  Face face = Face::Text;
+  double size = 13;
+  QColor colour = theme().ink;
+};
+
+inline Lettering muted(double size = 12, Face face = Face::Text) {
+  return {face, size, theme().muted};
+}
+
+double width_of(const QString& text, const Lettering& lettering);
+// Shortened with an ellipsis if it does not fit. Vertically centred unless `align` says otherwise.
+void draw_text(QPainter& painter, const QRectF& area, const QString& text, const Lettering& lettering,
+               Qt::Alignment align = Qt::AlignLeft);
+// Centred, and smaller if it must be. Left out, with false returned, where it could not be read.
+bool draw_fitted(QPainter& painter, const QRectF& area, const QString& text, Lettering lettering);
+// With as many digits as there is room for.
+void draw_value(QPainter& painter, const QRectF& area, Scalar value, const Lettering& lettering);
+// Returns the height that it took.
+double draw_wrapped(QPainter& painter, const QRectF& area, const QString& text, const Lettering& lettering,
+                    Qt::Alignment align = Qt::AlignLeft | Qt::AlignTop);
+// Pieces of one line in different letterings, centred and scaled to fit.
+void draw_runs(QPainter& painter, const QRectF& area, const std::vector<std::pair<QString, Lettering>>& runs);
+
+void draw_box(QPainter& painter, const QRectF& area, const QColor& fill, const QPen& outline = Qt::NoPen,
+              double radius = 4);
+QPen dashed(const QColor& colour, double width = 1);
+void draw_hatching(QPainter& painter, const QRectF& area, const QColor& colour);
+void draw_cross(QPainter& painter, const QRectF& cell);
+// Paints the card's colour around `inside`. It stands in for clipping, which SVG files lose.
+void cover_outside(QPainter& painter, const QRectF& inside, const QRectF& whole);
+
+struct LegendItem {
+  enum class Mark : uint8_t {
+    None,
+    Filled,
+    Solid,
+    Outlined,
+    Dashed,
+    Hatched,
+    Crossed,
+    Ramp,
+    Line,
+    DashedLine
+  };
+
+  Mark mark = Mark::Filled;
+  QColor colour;
+  QString text;
+};
+
+double legend_height(const std::vector<LegendItem>& items, double width);
+void draw_legend(QPainter& painter, const QRectF& area, const std::vector<LegendItem>& items);
+
+// A round step between labels that keeps them at least `room` apart, where one unit takes `pitch`.
+uint64_t label_step(double pitch, double room);
+
+}  // namespace warplens::gui

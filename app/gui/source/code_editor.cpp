@@ -1,0 +1,142 @@
+#include "gui/source/code_editor.h"
+
+#include <Qsci/qscilexercpp.h>
+
+#include <QKeyEvent>
+
+namespace warplens::gui {
+namespace {
+
+constexpr int highlight_marker = 1;
+constexpr int counts_margin = 1;
+// Scintilla's own styles end below these.
+constexpr int counts_style = 200;
+constexpr int first_note_style = 201;
+
+class CudaLexer : public QsciLexerCPP {
+ public:
+  using QsciLexerCPP::QsciLexerCPP;
+
+  const char* keywords(int set) const override {
+    if (set == 2)
+      return "__global__ __device__ __host__ __shared__ __constant__ __restrict__ __forceinline__ "
+             "__launch_bounds__ __syncthreads __syncwarp threadIdx dim3";
+    return set == 4 ? "blockIdx" : QsciLexerCPP::keywords(set);
+  }
+};
+
+}  // namespace
+
+CodeEditor::CodeEditor(const QString& name, bool is_cuda) : is_cuda_(is_cuda) {
+  setAccessibleName(name);
+  setUtf8(true);
+  setLexer(new CudaLexer(this));
+  SendScintilla(SCI_SETPROPERTY, "lexer.cpp.track.preprocessor", "0");
+  setReadOnly(!is_cuda);
+  setWrapMode(is_cuda ? WrapWord : WrapNone);
+  setWrapIndentMode(WrapIndentSame);
+  SendScintilla(SCI_SETWRAPINDENTMODE, SC_WRAPINDENT_FIXED);
+  SendScintilla(SCI_SETWRAPSTARTINDENT, 6);
+  SendScintilla(SCI_SETSCROLLWIDTH, 1);
+  SendScintilla(SCI_SETSCROLLWIDTHTRACKING, 1);
+  setAutoIndent(true);
+  setIndentationsUseTabs(false);
+  setTabWidth(2);
+  setBraceMatching(SloppyBraceMatch);
+  setExtraAscent(2);
+  setExtraDescent(2);
+  setAnnotationDisplay(AnnotationIndented);
+  setMarginLineNumbers(0, is_cuda);
+  setMarginType(counts_margin, TextMarginRightJustified);
+  setMarginMarkerMask(counts_margin, 0);
+  markerDefine(Background, highlight_marker);
+  setFrameShape(QFrame::NoFrame);
+  setMinimumHeight(60);
+  apply_colours();
+}
+
+void CodeEditor::apply_colours() {
+  const Theme& colours = theme();
+  QFont font = font_of(Face::Code, 12);
+  font.setPointSizeF(9 * colours.scale * 96 / logicalDpiY());
+  QsciLexer& style = *lexer();
+  style.setDefaultPaper(colours.card);
+  style.setPaper(colours.card);
+  style.setColor(colours.ink);
+  style.setFont(font);
+  for (const int comment : {QsciLexerCPP::Comment, QsciLexerCPP::CommentLine, QsciLexerCPP::CommentDoc,
+                            QsciLexerCPP::PreProcessor})
+    style.setColor(colours.muted, comment);
+  style.setColor(colours.series(3), QsciLexerCPP::Keyword);
+  style.setColor(colours.accent, QsciLexerCPP::KeywordSet2);
+  style.setColor(colours.selected, QsciLexerCPP::GlobalClass);
+  style.setColor(colours.good, QsciLexerCPP::DoubleQuotedString);
+  setCaretForegroundColor(colours.ink);
+  setSelectionBackgroundColor(colours.tint(colours.accent, 0.3));
+  resetSelectionForegroundColor();
+  setMatchedBraceBackgroundColor(colours.tint(colours.accent, 0.2));
+  setMatchedBraceForegroundColor(colours.ink);
+  setUnmatchedBraceBackgroundColor(colours.card);
+  setMarkerBackgroundColor(colours.tint(colours.selected), highlight_marker);
+  font.setPointSizeF(font.pointSizeF() * 0.85);
+  setMarginsFont(font);
+  setMarginsBackgroundColor(colours.card);
+  setMarginsForegroundColor(colours.muted);
+  setMarginWidth(0, is_cuda_ ? "000" : "");
+  if (!is_cuda_) setMarginWidth(counts_margin, 0);
+  for (int number = counts_style; number < first_note_style + 4; ++number) {
+    SendScintilla(SCI_STYLESETFONT, number, font.family().toUtf8().constData());
+    SendScintilla(SCI_STYLESETSIZEFRACTIONAL, number, std::lround(font.pointSizeF() * 100));
+    SendScintilla(SCI_STYLESETBACK, number, colours.card);
+  }
+  SendScintilla(SCI_STYLESETFORE, counts_style, colours.accent);
+}
+
+void CodeEditor::show_counts(const std::map<int, QString>& counts) {
+  clearMarginText();
+  for (int line = 0; line < lines(); ++line)
+    setMarginText(line, counts.contains(line + 1) ? counts.at(line + 1) : " ", counts_style);
+  qsizetype longest = 1;
+  for (const auto& [line, text] : counts) longest = std::max(longest, text.size());
+  setMarginWidth(counts_margin, QString(longest + 1, '0'));
+  SendScintilla(SCI_SETMARGINLEFT, 0UL, 6);
+}
+
+// Annotations do not wrap by themselves.
+void CodeEditor::show_notes(const std::map<int, Note>& notes) {
+  clearAnnotations();
+  std::vector<QColor> colours;
+  const auto columns = static_cast<qsizetype>(std::max(
+      16.0, (viewport()->width() - marginWidth(0) - marginWidth(counts_margin)) / (6.3 * theme().scale) - 8));
+  for (const auto& [line, note] : notes) {
+    if (std::ranges::count(colours, note.colour) == 0 && colours.size() < 4) colours.push_back(note.colour);
+    const auto style = static_cast<int>(
+        first_note_style + std::min<ptrdiff_t>(3, std::ranges::find(colours, note.colour) - colours.begin()));
+    SendScintilla(SCI_STYLESETFORE, style, note.colour);
+    QStringList wrapped{""};
+    for (const QString& word : note.text.split(' ')) {
+      if (!wrapped.back().isEmpty() && wrapped.back().size() + word.size() > columns) wrapped << "";
+      wrapped.back() += word + ' ';
+    }
+    if (line >= 1 && line <= lines()) annotate(line - 1, wrapped.join('\n'), style);
+  }
+}
+
+void CodeEditor::highlight(const std::vector<int>& lines) {
+  markerDeleteAll(highlight_marker);
+  for (const int line : lines) markerAdd(line - 1, highlight_marker);
+  if (std::exchange(highlighted_, lines) != lines && !lines.empty() && !hasFocus())
+    SendScintilla(SCI_ENSUREVISIBLEENFORCEPOLICY, lines.front() - 1);
+}
+
+// Escape and then Tab leaves the editor, which otherwise keeps Tab for indenting.
+bool CodeEditor::event(QEvent* event) {
+  const int key = event->type() == QEvent::KeyPress ? static_cast<QKeyEvent*>(event)->key() : 0;
+  if (key == Qt::Key_Escape || (isReadOnly() && (key == Qt::Key_Tab || key == Qt::Key_Backtab))) {
+    QWidget::focusNextPrevChild(key != Qt::Key_Backtab);  // NOLINT(bugprone-parent-virtual-call)
+    return true;
+  }
+  return QsciScintilla::event(event);
+}
+
+}  // namespace warplens::gui

@@ -1,0 +1,246 @@
+#include "gui/source/source_panel.h"
+
+#include <qcustomplot.h>
+
+#include <QStackedWidget>
+
+#include "backend/pasted_source.h"
+#include "catalog/catalog.h"
+#include "core/text.h"
+#include "gui/findings/findings_panel.h"
+#include "gui/source/code_editor.h"
+#include "gui/widgets.h"
+
+namespace warplens::gui {
+namespace {
+
+QString short_count(uint64_t count) {
+  if (count < 10'000) return QString::number(count);
+  const int thousands = static_cast<int>(std::log10(static_cast<double>(count)) / 3);
+  return qstr(
+             significant(static_cast<double>(count) / std::pow(1000, thousands), count < 1'000'000 ? 3 : 2)) +
+         " kMGTPE"[thousands];
+}
+
+std::string traffic_text(const Counters& counters) {
+  std::vector<std::string> parts;
+  const uint64_t sectors = counters.sectors() + counters[Counter::GlobalAtomicSectors];
+  const uint64_t conflicts = counters[Counter::SharedWavefronts] - counters[Counter::SharedWavefrontsIdeal];
+  if (sectors > 0)
+    parts.push_back(counted(sectors, "sector") + (counters.sectors() > counters.ideal_sectors()
+                                                      ? " for " + grouped(counters.ideal_sectors())
+                                                      : ""));
+  if (counters[Counter::SharedWavefronts] > 0) parts.push_back(counted(conflicts, "bank conflict"));
+  return listed(parts);
+}
+
+}  // namespace
+
+SourcePanel::SourcePanel(Session& session, OwnSource& own)
+    : session_(session),
+      own_(own),
+      tabs_(make_tabs("Code", {"Source", "PTX", "Lesson"})),
+      source_(new CodeEditor("Source", true)),
+      ptx_(new CodeEditor("PTX", false)),
+      lesson_(line_up<QVBoxLayout>({}, 3, {0, 4, 4, 0})),
+      footer_(make_label("", "small", true)),
+      run_program_(make_button("Run program", [this] { emit program_wanted(); })) {
+  setObjectName("card");
+  footer_->setAccessibleName("About the source");
+  run_program_->setToolTip("Compiles the whole file and runs its main() on this computer");
+  auto* const pages = new QStackedWidget;
+  for (QWidget* const page : std::initializer_list<QWidget*>{source_, ptx_, make_scrolling(lesson_)})
+    pages->addWidget(page);
+  auto* const column = line_up<QVBoxLayout>({line_up<QHBoxLayout>({tabs_, nullptr, run_program_}), pages,
+                                             footer_, make_frame("rule"), new FindingsPanel(session)},
+                                            5, {14, 6, 12, 8});
+  column->setStretch(1, 1);
+  setLayout(column);
+
+  connect(tabs_, &QTabBar::currentChanged, this, [this, pages](int tab) {
+    pages->setCurrentIndex(tab);
+    show_selection();
+  });
+  connect(source_, &QsciScintilla::textChanged, this, [this] {
+    if (!setting_text_) own_.edit(source_->text().toStdString());
+  });
+  connect(source_, &QsciScintilla::cursorPositionChanged, this, [this](int line) {
+    if (source_->hasFocus()) session_.select_line(line + 1);
+  });
+  connect(ptx_, &QsciScintilla::cursorPositionChanged, this, [this](int line) {
+    if (ptx_->hasFocus() && source_line_of_ptx_.contains(line + 1))
+      session_.select_line(source_line_of_ptx_.at(line + 1));
+  });
+  connect(&session, &Session::experiment_changed, this, &SourcePanel::show_kernel);
+  connect(&session, &Session::result_changed, this, &SourcePanel::show_observations);
+  connect(&session, &Session::changed, this, &SourcePanel::show_selection);
+  connect(&own, &OwnSource::replaced, this, &SourcePanel::show_kernel);
+  connect(&own, &OwnSource::compiled, this, &SourcePanel::show_observations);
+}
+
+void SourcePanel::apply_colours() {
+  source_->apply_colours();
+  ptx_->apply_colours();
+  show_observations();
+}
+
+void SourcePanel::show_traffic(bool shown) {
+  shows_traffic_ = shown;
+  show_observations();
+}
+
+void SourcePanel::show_tab(int tab) {
+  tabs_->setCurrentIndex(tab);
+}
+
+void SourcePanel::show_kernel() {
+  const KernelPtr& kernel = session_.experiment().kernel;
+  if (!kernel) return;
+  const QString text = qstr(own_.is_shown() ? own_.text() : kernel->code.source);
+  if (source_->text().trimmed() != text.trimmed()) {
+    setting_text_ = true;
+    source_->setText(text.endsWith('\n') && !own_.is_shown() ? text.chopped(1) : text);
+    setting_text_ = false;
+  }
+  if (std::exchange(shown_kernel_, kernel) == kernel) return;
+  lesson_step_ = -1;
+  show_lesson();
+  // Only the kernel's own statements, each tied to its source line.
+  const ptx::Module module = ptx::parse(kernel->code.ptx);
+  const auto lines = split(kernel->code.ptx, "\n");
+  const ptx::Function* const entry = module.find_function(kernel->code.entry);
+  QStringList shown;
+  source_line_of_ptx_.clear();
+  for (int next = 0; const ptx::Statement& statement :
+                     entry != nullptr ? std::span(entry->body) : std::span<const ptx::Statement>()) {
+    for (next = next == 0 ? statement.ptx_line : next; next <= statement.ptx_line; ++next) {
+      const QString line = qstr(lines[next - 1]).simplified();
+      if (!line.isEmpty() && !line.startsWith(".loc")) shown << line;
+    }
+    source_line_of_ptx_[static_cast<int>(shown.size())] = module.source_of(statement).line;
+  }
+  ptx_->setText(shown.join('\n'));
+}
+
+void SourcePanel::show_lesson() {
+  const Kernel& kernel = *shown_kernel_;
+  clear_layout(lesson_);
+  lesson_->addWidget(make_label(
+      qstr(kernel.lesson.empty() ? "This is your own kernel. Edit the source, and the picture follows."
+                                 : kernel.lesson),
+      "", true));
+  lesson_->addSpacing(6);
+  if (!kernel.steps.empty()) lesson_->addWidget(make_label("Try this", "heading"));
+  for (size_t i = 0; i < kernel.steps.size(); ++i)
+    lesson_->addWidget(
+        new ClickableRow("›", qstr(kernel.steps[i].text), "link", [this, i] { take_step(i); }));
+  lesson_->addStretch(1);
+}
+
+void SourcePanel::take_step(size_t number) {
+  const KernelPtr kernel = shown_kernel_;
+  const LessonStep& step = kernel->steps.at(number);
+  lesson_step_ = static_cast<int>(number);
+  session_.set_kernel(step.kernel.empty() ? kernel : find_built_in(step.kernel), step.setup);
+  if (!step.view.empty()) emit view_wanted(qstr(step.view));
+}
+
+void SourcePanel::advance_lesson(int by) {
+  const int step = lesson_step_ + by;
+  if (step >= 0 && std::cmp_less(step, shown_kernel_->steps.size())) return take_step(step);
+  if (by < 0) session_.undo();
+}
+
+void SourcePanel::show_observations() {
+  const ResultPtr& result = session_.result();
+  const bool in_step = result && result->observations &&
+                       qstr(result->plan.kernel->code.source).trimmed() == source_->text().trimmed();
+  std::map<int, QString> counts;
+  std::map<int, CodeEditor::Note> notes;
+  for (const auto& [line, counted] : in_step ? result->observations->lines : std::map<int, LineCounters>()) {
+    if (line > 0 && counted.threads > 0) counts[line] = short_count(counted.threads);
+    const std::string traffic = shows_traffic_ ? traffic_text(counted.counters) : "";
+    if (!traffic.empty()) notes[line] = {qstr(traffic), theme().muted};
+  }
+  for (const Diagnostic& diagnostic : own_.is_shown() ? own_.diagnostics() : std::vector<Diagnostic>()) {
+    if (diagnostic.file == own_.name() && (diagnostic.is_error || !notes.contains(diagnostic.line))) {
+      notes[diagnostic.line] = {qstr(diagnostic.message),
+                                diagnostic.is_error ? theme().bad : theme().warning};
+    }
+  }
+  source_->show_counts(counts);
+  source_->show_notes(notes);
+  run_program_->setVisible(own_.is_shown() && has_main(own_.text()));
+  show_selection();
+}
+
+QString SourcePanel::footer_text() {
+  const Result& result = *session_.result();
+  const Selection& selection = session_.selection();
+  const analysis::Replay* const replay = session_.replay();
+  if (selection.step && replay != nullptr) {
+    QStringList values;
+    for (const analysis::ReplayStep& step :
+         std::span(replay->steps).first(std::min(*selection.step, replay->steps.size()))) {
+      if (!step.locals.empty()) values.clear();
+      for (const auto& [name, value] : step.locals) values << qstr(name + "\u00a0=\u00a0" + value.text());
+    }
+    return values.isEmpty() ? "The selected thread has not started."
+                            : "Selected thread: " + values.join(",  ");
+  }
+  const KernelResources& resources = result.resources;
+  return qstr(fmt::format(
+      "{}{} registers, {} shared (sm_{}).",
+      tabs_->currentIndex() == 0 ? "Blue: threads that ran the line. " : "", resources.registers,
+      bytes_text(resources.static_shared_bytes + result.plan.launch.shared_bytes), resources.architecture));
+}
+
+void SourcePanel::show_selection() {
+  const bool broken = own_.is_shown() && !own_.problem().isEmpty();
+  set_kind(footer_, broken ? "error" : "small");
+  if (broken) footer_->setText(own_.problem().left(400));
+  if (!session_.result()) return;
+  if (!broken) footer_->setText(footer_text());
+  const Selection& selection = session_.selection();
+  std::vector<int> lines;
+  if (selection.line > 0) lines.push_back(selection.line);
+  for (const Evidence& evidence : selection.marks) {
+    if (evidence.line > 0 && std::ranges::count(lines, evidence.line) == 0) lines.push_back(evidence.line);
+  }
+  source_->highlight(lines);
+  std::vector<int> statements;
+  for (const auto& [ptx_line, line] : source_line_of_ptx_) {
+    if (line == selection.line && line > 0) statements.push_back(ptx_line);
+  }
+  ptx_->highlight(statements);
+}
+
+void SourceFigure::draw(QCPPainter& painter, const QRectF& area) {
+  const ResultPtr& result = session_.result();
+  if (!result) return;
+  const QStringList lines = qstr(result->plan.kernel->code.source).trimmed().replace('\t', "  ").split('\n');
+  const double longest = static_cast<double>(std::ranges::max(lines, {}, &QString::size).size()) + 12;
+  const double pitch = std::min(
+      {30.0, (area.height() - 20) / static_cast<double>(lines.size()), area.width() / longest / 0.4});
+  const Lettering code{Face::Code, std::max(1.0, std::floor(pitch / 1.5))};
+  const double column = width_of("0", code);
+  for (int line = 1; line <= lines.size(); ++line) {
+    const QRectF row(area.left(), area.top() + (line - 1) * pitch, area.width(), pitch);
+    if (line == session_.selection().line) painter.fillRect(row, theme().tint(theme().selected));
+    draw_text(painter, {row.topLeft(), QSizeF(3 * column, pitch)}, QString::number(line),
+              muted(code.size, Face::Code), Qt::AlignRight);
+    if (result->observations && result->observations->lines.contains(line)) {
+      draw_text(painter, {row.topLeft(), QSizeF(9 * column, pitch)},
+                short_count(result->observations->lines.at(line).threads),
+                {Face::Code, code.size, theme().accent}, Qt::AlignRight);
+    }
+    const QString text = lines[line - 1].trimmed();
+    draw_text(painter,
+              row.adjusted(static_cast<double>(11 + lines[line - 1].indexOf(text)) * column, 0, 0, 0), text,
+              code);
+  }
+  draw_text(painter, {area.left(), area.bottom() - 18, area.width(), 18},
+            qstr("Blue: threads that ran the line in " + result->plan.launch_code()), muted(11));
+}
+
+}  // namespace warplens::gui

@@ -1,0 +1,70 @@
+// The card with the kernel's source, its PTX and its lesson, above the findings.
+#pragma once
+
+#include <QFrame>
+
+#include "gui/figure.h"
+#include "gui/source/own_source.h"
+
+class QLabel;
+class QPushButton;
+class QTabBar;
+class QVBoxLayout;
+
+namespace warplens::gui {
+
+class CodeEditor;
+
+class SourcePanel : public QFrame {
+  Q_OBJECT
+
+ public:
+  SourcePanel(Session& session, OwnSource& own);
+
+  void apply_colours();
+  // Whether each line's sectors and conflicts are written under it.
+  void show_traffic(bool shown);
+  void show_tab(int tab);
+  // Takes the lesson's next step, or the one before.
+  void advance_lesson(int by);
+
+ signals:
+  void view_wanted(const QString& name);
+  void program_wanted();
+
+ private:
+  void show_kernel();
+  void show_lesson();
+  void take_step(size_t number);
+  void show_observations();
+  void show_selection();
+  QString footer_text();
+
+  Session& session_;
+  OwnSource& own_;
+  QTabBar* tabs_;
+  CodeEditor* source_;
+  CodeEditor* ptx_;
+  QVBoxLayout* lesson_;
+  QLabel* footer_;
+  QPushButton* run_program_;
+  KernelPtr shown_kernel_;
+  std::map<int, int> source_line_of_ptx_;
+  bool setting_text_ = false;
+  bool shows_traffic_ = false;
+  int lesson_step_ = -1;
+};
+
+// The source with its thread counts, for a slide.
+class SourceFigure : public Figure {
+ public:
+  explicit SourceFigure(Session& session) : Figure("Source"), session_(session) {}
+
+ protected:
+  void draw(QCPPainter& painter, const QRectF& area) override;
+
+ private:
+  Session& session_;
+};
+
+}  // namespace warplens::gui

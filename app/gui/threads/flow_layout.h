@@ -1,0 +1,63 @@
+// Where things lie in the 1D picture: inputs above, blocks of threads between, outputs below, on one movable
+// axis.
+#pragma once
+
+#include <QRectF>
+#include <QString>
+#include <vector>
+
+#include "core/result.h"
+
+namespace warplens::gui {
+
+struct FlowLayout {
+  struct Row {
+    size_t array = 0;
+    bool is_output = false;
+    QString label;
+    QRectF area;
+    double origin = 0;  // the x of cell 0
+    double pitch = 0;
+    bool has_ruler = false;
+
+    QRectF cell(int64_t index) const {
+      return {origin + static_cast<double>(index) * pitch, area.top(), pitch, area.height()};
+    }
+    int64_t index_at(double x) const { return static_cast<int64_t>(std::floor((x - origin) / pitch)); }
+  };
+
+  // The axis counts threads, with this much more between blocks.
+  static constexpr double block_gap = 0.7;
+  // Threads narrower than this are not drawn one by one.
+  static constexpr double near_pitch = 3;
+
+  void arrange(const Plan& plan, const QRectF& whole);
+  // The whole grid, or all the threads that would cover n if that is more.
+  double length() const {
+    return static_cast<double>(std::max(launch.grid.count(), covering_blocks)) * block_length();
+  }
+  double block_length() const { return launch.block_threads() + block_gap; }
+  double place_of(ThreadId thread) const {
+    return static_cast<double>(thread.block) * block_length() + block_gap / 2 + thread.thread;
+  }
+  double x_of(double place) const { return area.left() + (place - first) * pitch; }
+  double place_at(double x) const { return first + (x - area.left()) / pitch; }
+  uint64_t block_at(double x) const;
+  ThreadId thread_at(double x) const;
+  QRectF thread_box(ThreadId thread) const;
+  bool is_near() const { return pitch >= near_pitch; }
+  double fitting_pitch() const;
+  void keep_in_bounds();
+  const Row* row_of(size_t array, bool is_output) const;
+
+  Launch launch;
+  uint64_t covering_blocks = 1;
+  QRectF area;  // without the labels on the left
+  QRectF band;  // of the blocks
+  QRectF overview;
+  std::vector<Row> rows;
+  double first = 0;  // the place at the left edge
+  double pitch = 0;  // of one thread; 0 until the camera is set
+};
+
+}  // namespace warplens::gui

@@ -1,0 +1,182 @@
+#include "gui/threads/threads_view.h"
+
+#include <qcustomplot.h>
+
+#include <QToolTip>
+
+#include "core/numbers.h"
+#include "core/text.h"
+#include "gui/widgets.h"
+
+namespace warplens::gui {
+
+ThreadId parse_thread(const std::string& text, const Launch& launch) {
+  const auto parts = split(text, ",");
+  if (launch.rank() == 1 || std::ssize(parts) != launch.rank()) {
+    const uint64_t number = parse_count(text, "The thread's number");
+    if (number >= launch.threads())
+      throw InputError("The launch has {}, numbered from 0.", counted(launch.threads(), "thread"));
+    return launch.thread_at(number);
+  }
+  Dim3 block{0, 0, 0};
+  Dim3 thread{0, 0, 0};
+  for (int axis = 0; axis < launch.rank(); ++axis) {
+    const uint64_t place = parse_count(trimmed(parts[axis]), "The thread's place");
+    const uint64_t threads = uint64_t{launch.grid[axis]} * launch.block[axis];
+    if (place >= threads)
+      throw InputError("The launch has {} along {}, numbered from 0.", counted(threads, "thread"),
+                       "xyz"[axis]);
+    block[axis] = static_cast<uint32_t>(place / launch.block[axis]);
+    thread[axis] = static_cast<uint32_t>(place % launch.block[axis]);
+  }
+  return {launch.grid.linear_of(block), static_cast<uint32_t>(launch.block.linear_of(thread))};
+}
+
+ThreadsView::ThreadsView(Session& session) : View("Threads", session), flow_(session), map_(session) {
+  setAccessibleDescription("Arrow keys choose a thread, plus and minus zoom, and Home shows the whole grid.");
+  connect(&session, &Session::thread_chosen, this, [this] {
+    if (has_result()) picture().reveal();
+  });
+}
+
+QWidget* ThreadsView::make_controls() {
+  QComboBox* const colouring = make_choice(
+      "Colour by", {"Colour by block", "Colour by warp", "Colour by value", "Colour by work"}, "quiet");
+  connect(colouring, &QComboBox::currentIndexChanged, this,
+          [this](int index) { session().set_colouring(static_cast<Colouring>(index)); });
+  connect(&session(), &Session::changed, colouring,
+          [this, colouring] { colouring->setCurrentIndex(static_cast<int>(session().colouring())); });
+  QLineEdit* const go_to = make_field("Go to thread", "Go to thread");
+  go_to->setMaximumWidth(static_cast<int>(122 * theme().scale));
+  connect(go_to, &QLineEdit::returnPressed, this, [this, go_to] {
+    try {
+      if (has_result()) session().select_thread(parse_thread(go_to->text().toStdString(), launch()));
+      setFocus();
+    } catch (const InputError& error) {
+      QToolTip::showText(go_to->mapToGlobal(QPoint()), Qt::convertFromPlainText(error.what()), go_to);
+    }
+  });
+  return make_frame("", line_up<QHBoxLayout>({colouring, go_to}, 4));
+}
+
+ThreadPicture& ThreadsView::picture() {
+  const bool has_matrix = std::ranges::any_of(
+      plan().arrays, [](const ArraySpec& array) { return array.writable() && array.rank() > 1; });
+  return has_matrix && plan().kernel->rank > 1 ? static_cast<ThreadPicture&>(map_) : flow_;
+}
+
+void ThreadsView::draw_result(QCPPainter& painter, const QRectF& area) {
+  const auto items = legend();
+  const double footer = legend_height(items, area.width());
+  const double heading = std::clamp(area.height() * 0.1, 24.0, 46.0) + 19 * (plan().kernel->rank - 1);
+  picture().draw(painter, area.adjusted(0, heading, 0, -footer - 2), area.adjusted(-20, -20, 20, 40));
+  draw_heading(painter, {area.topLeft(), QSizeF(area.width(), heading - 2)});
+  draw_legend(painter, {area.left(), area.bottom() - footer, area.width(), footer}, items);
+}
+
+QString ThreadsView::origin_of_cell() {
+  const Selection& selection = session().selection();
+  const ArraySpec* const array = selection.cell ? plan().find_array(selection.cell->array) : nullptr;
+  if (array == nullptr || !selection.cell_untouched) return {};
+  return qstr("No thread was seen to " + std::string(array->writable() ? "write " : "read ") +
+              array->cell_name(selection.cell->index));
+}
+
+void ThreadsView::draw_heading(QPainter& painter, const QRectF& area) {
+  const analysis::Replay* const replay = session().replay();
+  const ThreadId thread = session().selection().thread;
+  const QString untouched = origin_of_cell();
+  if (!untouched.isEmpty() || replay == nullptr || replay->derivations.empty()) {
+    const QString text = untouched.isEmpty() ? qstr(capitalized(thread_text(thread, launch()))) : untouched;
+    draw_text(painter, area, text, {Face::Text, 17}, Qt::AlignHCenter);
+    return describe(text);
+  }
+  const double height = area.height() / static_cast<double>(replay->derivations.size());
+  const double size = std::min(20.0, height * 0.72);
+  QStringList spoken;
+  for (size_t line = 0; line < replay->derivations.size(); ++line) {
+    const analysis::Derivation& derivation = replay->derivations[line];
+    std::vector<std::pair<QString, Lettering>> runs{{qstr(derivation.name), {Face::Code, size}}};
+    for (const auto* const terms : {&derivation.formula, &derivation.numbers}) {
+      if (terms == &derivation.numbers && terms->size() == 1) break;
+      runs.emplace_back(" = ", Lettering{Face::Code, size});
+      for (size_t i = 0; i < terms->size(); ++i) {
+        const std::string& term = derivation.formula[i];
+        const QColor colour = term.starts_with("blockIdx")    ? theme().selected
+                              : term.starts_with("threadIdx") ? theme().accent
+                                                              : theme().ink;
+        runs.emplace_back(qstr((*terms)[i]), Lettering{Face::Code, size, colour});
+      }
+    }
+    runs.emplace_back(" = ", Lettering{Face::Code, size});
+    runs.emplace_back(qstr(derivation.value), Lettering{Face::StrongCode, size});
+    draw_runs(painter, {area.left(), area.top() + static_cast<double>(line) * height, area.width(), height},
+              runs);
+    spoken.emplace_back();
+    for (const auto& [text, lettering] : runs) spoken.back() += text;
+  }
+  describe(spoken.join("; "));
+}
+
+std::vector<LegendItem> ThreadsView::legend() const {
+  using enum LegendItem::Mark;
+  const std::array<LegendItem, 4> colourings{{{Filled, theme().series(0), "one colour for each block"},
+                                              {Filled, theme().series(0), "one colour for each warp"},
+                                              {Ramp, {}, "low to high value"},
+                                              {Ramp, {}, "few to many instructions"}}};
+  std::vector<LegendItem> items{colourings.at(static_cast<size_t>(session().colouring())),
+                                {Outlined, theme().selected, "selected thread's cells"}};
+  const Observations& seen = *result().observations;
+  if (seen.counters[Counter::SharedWavefronts] > 0)
+    items.push_back({DashedLine, theme().selected, "read through shared memory"});
+  if (seen.working_threads < launch().threads()) items.push_back({Dashed, theme().muted, "idle thread"});
+  if (has_kind(result().findings, FindingKind::Unwritten))
+    items.push_back({Hatched, theme().warning, "never written"});
+  if (result().failed()) items.push_back({Crossed, {}, "wrong or out of bounds"});
+  if (seen.sampled && session().colouring() == Colouring::Work)
+    items.push_back({None, {}, "far out, only sampled blocks are coloured"});
+  return items;
+}
+
+void ThreadsView::clicked(QPointF at) {
+  if (has_result()) picture().click(at);
+}
+
+void ThreadsView::dragged(QPointF from, QPointF to) {
+  if (has_result()) picture().drag(from, to);
+}
+
+void ThreadsView::zoomed(QPointF at, double factor) {
+  if (has_result()) picture().zoom(at, factor);
+}
+
+bool ThreadsView::pressed_key(int key) {
+  if (!has_result()) return false;
+  if (key == Qt::Key_Home) {
+    picture().show_all();
+    return true;
+  }
+  const ThreadId selected = session().selection().thread;
+  const int axis = key == Qt::Key_Up || key == Qt::Key_Down ? 1 : 0;
+  const int64_t step = key == Qt::Key_Left || key == Qt::Key_Up      ? -1
+                       : key == Qt::Key_Right || key == Qt::Key_Down ? 1
+                                                                     : 0;
+  if (key == Qt::Key_End) session().select_thread(launch().thread_at(launch().threads() - 1));
+  if (step == 0) return key == Qt::Key_End;
+  if (launch().rank() == 1) {
+    session().select_thread(
+        launch().thread_at(launch().number_of(selected) + step * (axis == 1 ? launch().block.x : 1)));
+    return true;
+  }
+  Dim3 block = launch().grid.index_of(selected.block);
+  Dim3 thread = launch().block.index_of(selected.thread);
+  const int64_t place = int64_t{block[axis]} * launch().block[axis] + thread[axis] + step;
+  block[axis] = static_cast<uint32_t>(place / launch().block[axis]);
+  thread[axis] = static_cast<uint32_t>(place % launch().block[axis]);
+  if (place >= 0 && block[axis] < launch().grid[axis])
+    session().select_thread(
+        {launch().grid.linear_of(block), static_cast<uint32_t>(launch().block.linear_of(thread))});
+  return true;
+}
+
+}  // namespace warplens::gui

@@ -1,0 +1,37 @@
+// The grid, its blocks and threads, and the cells that they touched, under the selected thread's index.
+#pragma once
+
+#include "gui/threads/flow_picture.h"
+#include "gui/threads/map_picture.h"
+#include "gui/view.h"
+
+namespace warplens::gui {
+
+class ThreadsView : public View {
+ public:
+  explicit ThreadsView(Session& session);
+
+  QWidget* make_controls() override;
+  const FlowLayout& flow_layout() const { return flow_.layout(); }
+
+ protected:
+  void draw_result(QCPPainter& painter, const QRectF& area) override;
+  void clicked(QPointF at) override;
+  void dragged(QPointF from, QPointF to) override;
+  void zoomed(QPointF at, double factor) override;
+  bool pressed_key(int key) override;
+
+ private:
+  ThreadPicture& picture();
+  void draw_heading(QPainter& painter, const QRectF& area);
+  std::vector<LegendItem> legend() const;
+  QString origin_of_cell();
+
+  FlowPicture flow_;
+  MapPicture map_;
+};
+
+// "1000", or "17, 4" for a column and a row of threads. Throws InputError.
+ThreadId parse_thread(const std::string& text, const Launch& launch);
+
+}  // namespace warplens::gui

@@ -1,0 +1,75 @@
+#include "gui/view_panel.h"
+
+#include <QStackedWidget>
+
+#include "gui/arrays/arrays_view.h"
+#include "gui/arrays/shared_view.h"
+#include "gui/host/host_view.h"
+#include "gui/multiprocessors/multiprocessors_view.h"
+#include "gui/threads/threads_view.h"
+#include "gui/warps/warps_view.h"
+#include "gui/widgets.h"
+
+namespace warplens::gui {
+
+ViewPanel::ViewPanel(Session& session)
+    : tabs_(make_tabs("Views", {})), pages_(new QStackedWidget), replay_(new ReplayBar(session)) {
+  setObjectName("card");
+  const std::initializer_list<std::pair<const char*, View*>> views{
+      {"threads", new ThreadsView(session)},
+      {"arrays", new ArraysView(session)},
+      {"shared", new SharedView(session)},
+      {"warps", new WarpsView(session)},
+      {"multiprocessors", new MultiprocessorsView(session)},
+      {"host", new HostView(session)}};
+  auto* const top = line_up<QHBoxLayout>({tabs_, nullptr}, 2, {4, 0, 0, 0});
+  for (const auto& [name, view] : views) {
+    names_ << name;
+    tabs_->addTab(view->accessibleName());
+    pages_->addWidget(view);
+    top->addWidget(controls_.emplace_back(view->make_controls()));
+  }
+  auto* const column = line_up<QVBoxLayout>({top, pages_, make_frame("rule"), replay_}, 4, {12, 6, 12, 5});
+  column->setStretch(1, 1);
+  setLayout(column);
+  connect(tabs_, &QTabBar::currentChanged, this, &ViewPanel::show_tab);
+  connect(&session, &Session::result_changed, this, [this, &session] {
+    const ResultPtr& result = session.result();
+    const bool has_shared =
+        result && result->resources.static_shared_bytes + result->plan.launch.shared_bytes > 0;
+    const auto tab = static_cast<int>(names_.indexOf("shared"));
+    if (tabs_->isTabVisible(tab) != (has_shared || tabs_->currentIndex() == tab))
+      tabs_->setTabVisible(tab, !tabs_->isTabVisible(tab));
+  });
+  show_tab(0);
+}
+
+void ViewPanel::add_page(const QString& name, const QString& title, QWidget* page) {
+  names_ << name;
+  pages_->addWidget(page);
+  tabs_->setTabVisible(tabs_->addTab(title), false);
+}
+
+void ViewPanel::show_tab(int tab) {
+  pages_->setCurrentIndex(tab);
+  for (size_t i = 0; i < controls_.size(); ++i) controls_[i]->setVisible(std::cmp_equal(i, tab));
+  emit view_shown(names_.value(tab));
+}
+
+bool ViewPanel::show_view(const QString& name) {
+  const auto tab = static_cast<int>(names_.indexOf(name));
+  if (tab < 0) return false;
+  if (!tabs_->isTabVisible(tab)) tabs_->setTabVisible(tab, true);
+  tabs_->setCurrentIndex(tab);
+  return true;
+}
+
+QString ViewPanel::current_name() const {
+  return names_.value(tabs_->currentIndex());
+}
+
+QWidget& ViewPanel::current() const {
+  return *pages_->currentWidget();
+}
+
+}  // namespace warplens::gui

@@ -1,0 +1,308 @@
+#include "gui/warps/warps_view.h"
+
+#include <qcustomplot.h>
+
+#include <set>
+
+#include "core/text.h"
+
+namespace warplens::gui {
+
+using analysis::WarpRequest;
+using analysis::WarpTrace;
+
+namespace {
+
+// Where each lane lands among the boxes that are drawn: sectors in their order, or words stacked in their
+// banks.
+struct Landing {
+  struct Box {
+    QRectF area;
+    QString label;
+    std::vector<QRectF> used;
+  };
+
+  std::vector<Box> boxes;
+  std::array<QPointF, warp_size> targets;
+};
+
+Landing in_sectors(const WarpRequest& request, const QRectF& area) {
+  using analysis::sector_bytes;
+  std::map<uint64_t, size_t> places;
+  for (const uint32_t lane : Bits(request.lanes)) places[request.offsets[lane] / sector_bytes];
+  double units = 0;
+  for (const auto& [sector, place] : places) units += places.contains(sector - 1) || units == 0 ? 1 : 1.25;
+  const double width = std::min(area.width() / units, area.width() / 4);
+  Landing landing;
+  double x = area.center().x() - units * width / 2;
+  for (auto& [sector, place] : places) {
+    if (!landing.boxes.empty() && !places.contains(sector - 1)) x += width / 4;
+    place = landing.boxes.size();
+    landing.boxes.push_back(
+        {{x + 1, area.top(), width - 2, std::min(30.0, area.height() - 14)}, qstr(grouped(sector))});
+    x += width;
+  }
+  for (const uint32_t lane : Bits(request.lanes)) {
+    Landing::Box& box = landing.boxes[places[request.offsets[lane] / sector_bytes]];
+    const double byte = box.area.width() / sector_bytes;
+    box.used.emplace_back(box.area.left() + static_cast<double>(request.offsets[lane] % sector_bytes) * byte,
+                          box.area.top(), request.bytes * byte, box.area.height());
+    landing.targets[lane] = {box.used.back().center().x(), area.top()};
+  }
+  return landing;
+}
+
+Landing in_banks(const WarpRequest& request, const QRectF& area) {
+  using analysis::bank_count;
+  std::array<std::set<uint64_t>, bank_count> words;
+  const double width = area.width() / bank_count;
+  Landing landing;
+  for (const uint32_t lane : Bits(request.lanes)) {
+    const uint64_t first = (request.offsets[lane] + request.bank_offset) / analysis::bank_bytes;
+    for (uint64_t word = first; word < first + std::max(1U, request.bytes / analysis::bank_bytes); ++word)
+      words[word % bank_count].insert(word);
+    landing.targets[lane] = {area.left() + (static_cast<double>(first % bank_count) + 0.5) * width,
+                             area.top()};
+  }
+  const auto deepest = static_cast<double>(std::ranges::max(words, {}, &std::set<uint64_t>::size).size());
+  const double layer = std::min(22.0, (area.height() - 14) / deepest);
+  for (uint32_t bank = 0; bank < bank_count; ++bank) {
+    Landing::Box& box = landing.boxes.emplace_back(Landing::Box{
+        {area.left() + bank * width + 1, area.top(), width - 2, layer * deepest}, QString::number(bank)});
+    for (size_t i = 0; i < words[bank].size(); ++i)
+      box.used.emplace_back(box.area.left(), box.area.top() + static_cast<double>(i) * layer,
+                            box.area.width(), layer);
+  }
+  return landing;
+}
+
+const char* verb_of(const WarpRequest& request) {
+  return request.kind == analysis::AccessKind::Load    ? "read"
+         : request.kind == analysis::AccessKind::Store ? "write"
+                                                       : "update";
+}
+
+}  // namespace
+
+std::string request_sentence(const WarpRequest& request, bool is_shared) {
+  const auto [actual, ideal] = request.traffic;
+  const std::string cost =
+      is_shared ? fmt::format("{} {} through the banks", actual, actual == 1 ? "pass" : "passes")
+                : fmt::format("{} {}", counted(actual, "sector"),
+                              request.kind == analysis::AccessKind::Load ? "fetched" : "written");
+  return actual > ideal ? fmt::format("{} where {} would do", cost, ideal) : cost + ", the fewest possible";
+}
+
+WarpsView::WarpsView(Session& session) : View("Warps and memory", session) {
+  connect(&session, &Session::result_changed, this, [this] { chosen_ptx_line_ = 0; });
+}
+
+// One request for each line, array and direction: the costliest.
+std::vector<const WarpRequest*> WarpsView::choices(const WarpTrace& trace) const {
+  std::vector<const WarpRequest*> list;
+  for (const WarpRequest& request : trace.requests) {
+    const auto same = std::ranges::find_if(list, [&](const WarpRequest* known) {
+      return known->line == request.line && known->array == request.array && known->kind == request.kind;
+    });
+    if (same == list.end()) {
+      list.push_back(&request);
+    } else if (request.traffic.actual > (*same)->traffic.actual) {
+      *same = &request;
+    }
+  }
+  return list;
+}
+
+// The one that was clicked, or else the most wasteful on the selected line, or else the most wasteful of all.
+const WarpRequest* WarpsView::chosen(const std::vector<const WarpRequest*>& requests) const {
+  const auto rank = [&](const WarpRequest* request) {
+    const bool on_line = request->line == session().selection().line;
+    return std::tuple(on_line, on_line && request->ptx_line == chosen_ptx_line_,
+                      request->traffic.actual - std::min(request->traffic.actual, request->traffic.ideal));
+  };
+  return requests.empty() ? nullptr : std::ranges::max(requests, {}, rank);
+}
+
+void WarpsView::choose(const WarpRequest& request) {
+  chosen_ptx_line_ = request.ptx_line;
+  session().select_line(request.line);
+}
+
+void WarpsView::draw_result(QCPPainter& painter, const QRectF& area) {
+  using enum LegendItem::Mark;
+  targets_.clear();
+  const ThreadId thread = session().selection().thread;
+  const WarpTrace* const trace = session().inspection().warp(thread.block, thread.warp());
+  if (trace == nullptr) return draw_notice(painter, area, "Following the warp…");
+  const std::vector<LegendItem> legend{
+      {Solid, theme().tint(theme().accent, 0.6), "active lane, or bytes that are used"},
+      {Filled, theme().faint, "lane switched off, or bytes wasted"},
+      {Solid, theme().selected, "selected thread"},
+      {DashedLine, theme().ink, "barrier"}};
+  const double footer = legend_height(legend, area.width());
+  const double split = area.top() + (area.height() - footer) * 0.6;
+  if (const WarpRequest* const request = chosen(choices(*trace))) {
+    draw_choices(painter, {area.topLeft(), QSizeF(area.width(), 24)}, *trace, *request);
+    draw_request(painter, {QPointF(area.left(), area.top() + 28), QPointF(area.right(), split)}, *trace,
+                 *request);
+  } else {
+    draw_notice(painter, {area.topLeft(), QPointF(area.right(), split)},
+                "This warp makes no request to global or shared memory.");
+  }
+  draw_activity(painter, {QPointF(area.left(), split + 2), area.bottomRight() - QPointF(0, footer + 3)},
+                *trace);
+  draw_legend(painter, {area.left(), area.bottom() - footer, area.width(), footer}, legend);
+}
+
+void WarpsView::draw_choices(QPainter& painter, const QRectF& area, const WarpTrace& trace,
+                             const WarpRequest& shown) {
+  const auto requests = choices(trace);
+  const auto name_of = [&](const WarpRequest* request) {
+    return qstr(
+        fmt::format("line {}: {} {}", request->line, verb_of(*request), trace.arrays[request->array].name));
+  };
+  auto first = std::ranges::find(requests, &shown);
+  for (double used = width_of(name_of(*first), muted()) + 24; first != requests.begin(); --first) {
+    if ((used += width_of(name_of(first[-1]), muted()) + 24) > area.width()) break;
+  }
+  double x = area.left() + 1;
+  for (const WarpRequest* const request : std::span(first, requests.end())) {
+    const QRectF chip(x, area.top() + 1, width_of(name_of(request), muted()) + 18, area.height() - 2);
+    if (chip.right() > area.right()) break;
+    const bool is_shown = request == &shown;
+    draw_box(painter, chip, is_shown ? theme().tint(theme().accent) : theme().card,
+             is_shown ? theme().accent : theme().border, 11);
+    draw_text(painter, chip, name_of(request), {Face::Text, 12, is_shown ? theme().ink : theme().muted},
+              Qt::AlignHCenter);
+    targets_.emplace_back(chip, [this, copy = *request] { choose(copy); });
+    x = chip.right() + 6;
+  }
+}
+
+void WarpsView::draw_request(QPainter& painter, const QRectF& area, const WarpTrace& trace,
+                             const WarpRequest& request) {
+  const bool is_shared = trace.arrays[request.array].is_shared;
+  const QString sentence = qstr(request_sentence(request, is_shared));
+  const QString who =
+      qstr(fmt::format("Warp {} of block {}: ", trace.warp,
+                       index_text(launch().grid.index_of(trace.block), launch().grid.rank())));
+  draw_runs(painter, {area.topLeft(), QSizeF(area.width(), 28)},
+            {{who, muted(17)},
+             {sentence,
+              {Face::Strong, 17,
+               request.traffic.actual > request.traffic.ideal ? theme().warning : theme().good}}});
+  describe(who + sentence);
+
+  const QRectF lanes(area.left() + 64, area.top() + 34, area.width() - 64,
+                     std::clamp(area.height() * 0.12, 14.0, 26.0));
+  const double top = lanes.bottom() + (area.bottom() - lanes.bottom()) * (is_shared ? 0.42 : 0.56);
+  const QRectF below(QPointF(lanes.left(), top), area.bottomRight());
+  const Landing landing = is_shared ? in_banks(request, below) : in_sectors(request, below);
+  draw_text(painter, {area.left(), lanes.top(), 54, lanes.height()}, "lanes", muted(), Qt::AlignRight);
+  draw_text(painter, {area.left(), top, 54, 22}, is_shared ? "banks" : "sectors", muted(), Qt::AlignRight);
+  for (const Landing::Box& box : landing.boxes) {
+    draw_box(painter, box.area, theme().tint(theme().faint), theme().faint, 0);
+    for (const QRectF& used : box.used) {
+      const bool seams = std::min(used.width(), used.height()) > 3;
+      draw_box(painter, used, theme().tint(theme().accent, 0.6), seams ? QPen(theme().card) : QPen(Qt::NoPen),
+               0);
+    }
+    draw_fitted(painter, {box.area.left() - 2, box.area.bottom() + 1, box.area.width() + 4, 13}, box.label,
+                muted(10, Face::Code));
+  }
+  const double width = lanes.width() / warp_size;
+  for (uint32_t lane = 0; lane < warp_size; ++lane) {
+    const QRectF box(lanes.left() + lane * width + 1, lanes.top(), width - 2, lanes.height());
+    const bool active = (request.lanes >> lane & 1) != 0;
+    const bool selected = lane == session().selection().thread.lane();
+    const QColor fill = selected && active ? theme().selected
+                        : active           ? theme().tint(theme().accent, 0.6)
+                                           : theme().tint(theme().faint);
+    draw_box(painter, box, fill, Qt::NoPen, 3);
+    draw_fitted(painter, box, QString::number(lane),
+                {Face::Code, 11, active ? Theme::ink_on(fill) : theme().muted});
+    targets_.emplace_back(box, [this, thread = ThreadId{trace.block, trace.warp * warp_size + lane}] {
+      session().select_thread(thread);
+    });
+    if (!active) continue;
+    painter.setPen(selected ? QPen(theme().selected, 2.2) : QPen(theme().tint(theme().accent, 0.55), 1));
+    painter.drawLine(QLineF({box.center().x(), box.bottom()}, landing.targets[lane]));
+  }
+}
+
+void WarpsView::draw_activity(QPainter& painter, const QRectF& area, const WarpTrace& trace) {
+  const auto shown_warps =
+      std::clamp(static_cast<uint32_t>((area.height() - 34) / 26), 1U, launch().block_warps());
+  const uint32_t first_warp =
+      std::min(trace.warp / shown_warps * shown_warps, launch().block_warps() - shown_warps);
+  const QRectF grid = area.adjusted(64, 20, 0, -14);
+  const double height = std::min(96.0, grid.height() / shown_warps);
+  draw_text(painter, {area.topLeft(), QSizeF(area.width(), 18)},
+            trace.complete ? "Active lanes as the block runs, left to right"
+                           : "Active lanes at the start of the block's run, left to right",
+            {Face::Strong, 12});
+  draw_text(painter, {area.left(), grid.top() + height * shown_warps, 54, 14}, "line", muted(11),
+            Qt::AlignRight);
+  double total = 0;
+  for (const analysis::Activity& activity : trace.activity) total += activity.instructions;
+  double x = grid.left();
+  std::vector<double> barriers;
+  for (const analysis::Activity& activity : trace.activity) {
+    const QRectF column(x, grid.top(), activity.instructions / total * grid.width(), height * shown_warps);
+    const bool on_line = activity.line == session().selection().line;
+    for (uint32_t row = 0; row < shown_warps; ++row) {
+      const QRectF box(x, grid.top() + row * height, std::max(0.6, column.width() - 1), height - 4);
+      painter.fillRect(box, theme().tint(theme().faint, 0.25));
+      const double lane_height = box.height() / warp_size;
+      for (uint32_t lanes = activity.threads.masks[first_warp + row]; lanes != 0;) {
+        const uint32_t first = *Bits(lanes);
+        const int run = std::countr_one(lanes >> first);
+        painter.fillRect(QRectF(x, box.top() + first * lane_height, box.width(), run * lane_height),
+                         theme().tint(theme().accent, on_line ? 1 : 0.6));
+        lanes &= static_cast<uint32_t>(~uint64_t{0} << (first + run));
+      }
+    }
+    if (activity.line > 0)
+      draw_fitted(painter, {x, column.bottom() - 1, column.width(), 14}, QString::number(activity.line),
+                  {Face::Code, 10, on_line ? theme().ink : theme().muted});
+    targets_.emplace_back(column, [this, line = activity.line] { session().select_line(line); });
+    x = column.right();
+    if (activity.passes_barrier) barriers.push_back(x);
+  }
+  painter.setPen(dashed(theme().ink, 1.5));
+  for (const double at : barriers)
+    painter.drawLine(QLineF(at, grid.top() - 2, at, grid.top() + height * shown_warps - 2));
+  for (uint32_t row = 0; row < shown_warps; ++row) {
+    const QRectF label(area.left(), grid.top() + row * height, 54, height - 4);
+    draw_text(painter, label, QString("warp %1").arg(first_warp + row),
+              {Face::Text, 12, first_warp + row == trace.warp ? theme().selected : theme().muted},
+              Qt::AlignRight);
+    targets_.emplace_back(label, [this, thread = ThreadId{trace.block, (first_warp + row) * warp_size}] {
+      session().select_thread(thread);
+    });
+  }
+}
+
+void WarpsView::clicked(QPointF at) {
+  const auto target =
+      std::ranges::find_if(targets_, [&](const auto& each) { return each.first.contains(at); });
+  if (target != targets_.end()) std::function(target->second)();
+}
+
+bool WarpsView::pressed_key(int key) {
+  if (!has_result()) return false;
+  const ThreadId thread = session().selection().thread;
+  if (key == Qt::Key_Up || key == Qt::Key_Down) {
+    session().select_thread({thread.block, (thread.warp() + (key == Qt::Key_Down ? 1 : -1)) * warp_size});
+    return true;
+  }
+  const WarpTrace* const trace = session().inspection().warp(thread.block, thread.warp());
+  if (trace == nullptr || trace->requests.empty() || (key != Qt::Key_Left && key != Qt::Key_Right))
+    return false;
+  const auto requests = choices(*trace);
+  const size_t place = std::ranges::find(requests, chosen(requests)) - requests.begin();
+  choose(*requests[(place + (key == Qt::Key_Right ? 1 : requests.size() - 1)) % requests.size()]);
+  return true;
+}
+
+}  // namespace warplens::gui

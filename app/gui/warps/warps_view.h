@@ -1,0 +1,34 @@
+// One warp's request mapped onto sectors or banks, and the active lanes of its block over time.
+#pragma once
+
+#include "gui/view.h"
+
+namespace warplens::gui {
+
+class WarpsView : public View {
+ public:
+  explicit WarpsView(Session& session);
+
+ protected:
+  void draw_result(QCPPainter& painter, const QRectF& area) override;
+  void clicked(QPointF at) override;
+  bool pressed_key(int key) override;
+
+ private:
+  std::vector<const analysis::WarpRequest*> choices(const analysis::WarpTrace& trace) const;
+  const analysis::WarpRequest* chosen(const std::vector<const analysis::WarpRequest*>& requests) const;
+  void choose(const analysis::WarpRequest& request);
+  void draw_choices(QPainter& painter, const QRectF& area, const analysis::WarpTrace& trace,
+                    const analysis::WarpRequest& shown);
+  void draw_request(QPainter& painter, const QRectF& area, const analysis::WarpTrace& trace,
+                    const analysis::WarpRequest& request);
+  void draw_activity(QPainter& painter, const QRectF& area, const analysis::WarpTrace& trace);
+
+  int chosen_ptx_line_ = 0;
+  std::vector<std::pair<QRectF, std::function<void()>>> targets_;
+};
+
+// "32 sectors fetched where 4 would do"
+std::string request_sentence(const analysis::WarpRequest& request, bool is_shared);
+
+}  // namespace warplens::gui

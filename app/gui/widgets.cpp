@@ -1,0 +1,117 @@
+#include "gui/widgets.h"
+
+#include <QKeyEvent>
+#include <QScrollArea>
+#include <QStyle>
+#include <QStyledItemDelegate>
+
+namespace warplens::gui {
+
+QLabel* make_label(const QString& text, const char* kind, bool wraps) {
+  auto* const label = new QLabel(text);
+  label->setTextFormat(Qt::PlainText);
+  label->setProperty("kind", kind);
+  label->setWordWrap(wraps);
+  if (wraps) label->setMinimumWidth(40);
+  return label;
+}
+
+void set_kind(QWidget* widget, const char* kind) {
+  if (widget->property("kind") == kind) return;
+  widget->setProperty("kind", kind);
+  widget->style()->polish(widget);
+}
+
+QPushButton* make_button(const QString& text, const std::function<void()>& clicked, const char* kind) {
+  auto* const button = new QPushButton(QString(text).replace("&", "&&"));
+  button->setAccessibleName(QString(text).remove("…"));
+  button->setProperty("kind", kind);
+  button->setFocusPolicy(Qt::TabFocus);
+  QObject::connect(button, &QPushButton::clicked, button, clicked);
+  return button;
+}
+
+QLineEdit* make_field(const QString& name, const QString& placeholder) {
+  auto* const field = new QLineEdit;
+  field->setAccessibleName(name);
+  field->setPlaceholderText(placeholder);
+  field->setMinimumWidth(36);
+  field->setMaxLength(INT_MAX);
+  return field;
+}
+
+QComboBox* make_choice(const QString& name, const QStringList& choices, const char* kind) {
+  auto* const choice = new QComboBox;
+  choice->setAccessibleName(name);
+  choice->setToolTip(name);
+  choice->setProperty("kind", kind);
+  choice->setItemDelegate(new QStyledItemDelegate(choice));
+  choice->setSizeAdjustPolicy(QComboBox::AdjustToContents);
+  choice->setMaxVisibleItems(24);
+  choice->addItems(choices);
+  return choice;
+}
+
+QTabBar* make_tabs(const QString& name, const QStringList& titles) {
+  auto* const tabs = new QTabBar;
+  tabs->setAccessibleName(name);
+  tabs->setDrawBase(false);
+  tabs->setExpanding(false);
+  for (const QString& title : titles) tabs->addTab(title);
+  return tabs;
+}
+
+QFrame* make_frame(const char* name, QLayout* layout) {
+  auto* const frame = new QFrame;
+  frame->setObjectName(name);
+  if (layout != nullptr) frame->setLayout(layout);
+  return frame;
+}
+
+QWidget* make_scrolling(QLayout* layout) {
+  auto* const content = new QWidget;
+  content->setLayout(layout);
+  auto* const area = new QScrollArea;
+  area->setWidget(content);
+  area->setWidgetResizable(true);
+  area->setFocusPolicy(Qt::NoFocus);
+  area->setHorizontalScrollBarPolicy(Qt::ScrollBarAlwaysOff);
+  return area;
+}
+
+void clear_layout(QLayout* layout) {
+  while (QLayoutItem* const item = layout->takeAt(0)) {
+    if (item->layout() != nullptr) clear_layout(item->layout());
+    if (QWidget* const widget = item->widget()) {
+      // Later, because the click that led here may still be on its way out of the widget.
+      widget->hide();
+      widget->deleteLater();
+    }
+    delete item;
+  }
+}
+
+ClickableRow::ClickableRow(const QString& mark, const QString& text, const char* kind,
+                           std::function<void()> clicked)
+    : clicked_(std::move(clicked)) {
+  QLabel* const sign = make_label(mark, kind);
+  sign->setAlignment(Qt::AlignTop | Qt::AlignHCenter);
+  sign->setFixedWidth(static_cast<int>(15 * theme().scale));
+  setLayout(line_up<QHBoxLayout>({sign, make_label(text, kind, true)}, 5, {1, 2, 1, 2}));
+  setAccessibleName(text);
+  if (!clicked_) return;
+  setProperty("kind", "finding");
+  setFocusPolicy(Qt::TabFocus);
+  setCursor(Qt::PointingHandCursor);
+}
+
+void ClickableRow::mousePressEvent(QMouseEvent* /*event*/) {
+  if (clicked_) clicked_();
+}
+
+void ClickableRow::keyPressEvent(QKeyEvent* event) {
+  const bool activates = event->key() == Qt::Key_Return || event->key() == Qt::Key_Space;
+  activates&& clicked_ ? clicked_() : QFrame::keyPressEvent(event);
+}
+
+}  // namespace warplens::gui
