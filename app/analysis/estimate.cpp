@@ -10,6 +10,17 @@
 
 namespace warplens::analysis {
 
+namespace {
+
+// The sum for an exponent of 1, and ever nearer to the largest alone as the exponent grows.
+double overlapped(std::initializer_list<double> times, double exponent) {
+  double sum = 0;
+  for (const double time : times) sum += std::pow(time, exponent);
+  return std::pow(sum, 1 / exponent);
+}
+
+}  // namespace
+
 std::optional<Estimate> estimate(const Plan& plan, const DeviceProfile& device, const Control& control) {
   if (!device.rates || check_launch(plan, device)) return std::nullopt;
   const Rates& rates = *device.rates;
@@ -48,15 +59,16 @@ std::optional<Estimate> estimate(const Plan& plan, const DeviceProfile& device, 
        (load->l2_read_bytes / rates.l2_read_gb_per_s + load->l2_write_bytes / rates.l2_write_gb_per_s) / 1e3},
       {"DRAM traffic", "limited by memory bandwidth", dram_bytes / rates.dram_gb_per_s / 1e3},
       {"Atomics", "limited by atomics that queue for the same cells",
-       load->hottest_line_atomics * rates.atomic_us},
+       load->hottest_line_atomics * (load->real_atomics ? rates.real_atomic_us : rates.integer_atomic_us)},
   }};
-  // Resources overlap well but not perfectly, so those near the largest add a little to it.
-  constexpr double overlap = 4;
-  double sum = 0;
-  for (const Estimate::Part& part : result.parts) sum += std::pow(part.us, overlap);
-  const double starts = result.parts.front().us;
-  result.total_us =
-      rates.launch_us + std::max(starts, std::pow(sum - std::pow(starts, overlap), 1 / overlap));
+  // Resources overlap well but not perfectly. The threads of a block wait and work together, so it takes
+  // several resident blocks for the work of one to hide the waiting of another.
+  const auto [starts, issue, latency, l1, l2, dram, atomics] =
+      std::array{result.parts[0].us, result.parts[1].us, result.parts[2].us, result.parts[3].us,
+                 result.parts[4].us, result.parts[5].us, result.parts[6].us};
+  const double busy = overlapped({issue, l1, l2, dram}, 4);
+  const double hiding = 1.1 + 0.55 * std::log2(std::max(2.0, std::min<double>(occupancy.blocks, own_blocks)));
+  result.total_us = rates.launch_us + std::max({starts, atomics, overlapped({busy, latency}, hiding)});
   result.parts.push_back({"Launch floor", "limited by the fixed cost of a launch", rates.launch_us});
   std::ranges::stable_sort(result.parts, std::greater(), &Estimate::Part::us);
   return result;

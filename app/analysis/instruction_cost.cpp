@@ -107,6 +107,15 @@ SegmentCost cost_of(const emulator::Program& program, const emulator::Segment& s
     total.cycles = std::max({total.cycles, ready.cycle, total.issued});
     total.round_trips = std::max(total.round_trips, ready.round_trips);
   }
+  // The assembler unrolls a short loop that stores nothing further, so the loads of two turns travel
+  // together.
+  const auto is_own_loop = [&](uint32_t next) {
+    return program.segments[next].ending == emulator::Ending::Loop &&
+           &program.segments[program.segments[next].next] == &segment;
+  };
+  if (segment.last_store_line == 0 && total.round_trips == 1 &&
+      (is_own_loop(segment.taken) || is_own_loop(segment.next)))
+    total.round_trips = 0.5;
   return total;
 }
 

@@ -40,12 +40,13 @@ class WorkloadObserver : public emulator::Observer {
     ArrayUse& use = arrays_[&access.region];
     const bool loads = access.site.access == AccessKind::Load;
     uint64_t last_line = 0;
+    bool missed = false;
     for (const uint64_t sector : distinct) {
       const uint64_t line = sector * sector_bytes / line_bytes;
       const bool new_line = std::exchange(last_line, line) != line;
       sum_.l1_passes += new_line ? 1 : 0;
       if (atomic) {
-        ++sum_.atomic_sectors;
+        sum_.real_atomics = access.site.fp32_operations + access.site.fp64_operations > 0;
         Line& tally = atomic_lines_[line];
         if (new_line) tally.turns += most_on_one_cell(access);
         tally.blocks += std::exchange(tally.last_block, block.number) != block.number ? 1 : 0;
@@ -56,8 +57,9 @@ class WorkloadObserver : public emulator::Observer {
       (loads ? use.read_bytes : use.written_bytes) += sector_bytes;
       // Memory is read two sectors at a time.
       if (loads && !cached_.contains(2 * (sector ^ 1))) use.fetched_bytes += 2 * sector_bytes;
-      if (loads) warps_[access.warp].missed = true;
+      missed = missed || loads;
     }
+    warps_[access.warp].misses += missed ? 1 : 0;
   }
 
   void segment_ran(const emulator::BlockState& block, uint32_t segment) override {
@@ -71,7 +73,7 @@ class WorkloadObserver : public emulator::Observer {
     for (const uint32_t number : Bits(block.active.warps)) {
       Warp& warp = warps_[number];
       warp.cycles += cost.cycles;
-      warp.round_trips += std::exchange(warp.missed, false) ? cost.round_trips : 0;
+      warp.round_trips += std::min(std::exchange(warp.misses, 0), cost.round_trips);
     }
   }
 
@@ -89,7 +91,7 @@ class WorkloadObserver : public emulator::Observer {
     const double scale = static_cast<double>(grid_blocks) / static_cast<double>(blocks_);
     Workload all = sum_;
     for (double* const total : {&all.work.issued, &all.work.integer, &all.work.fp64, &all.work.special,
-                                &all.l1_passes, &all.l2_write_bytes, &all.atomic_sectors}) {
+                                &all.l1_passes, &all.l2_write_bytes}) {
       *total *= scale;
     }
     all.work.cycles /= static_cast<double>(blocks_);
@@ -113,7 +115,7 @@ class WorkloadObserver : public emulator::Observer {
   struct Warp {
     double cycles = 0;
     double round_trips = 0;
-    bool missed = false;
+    double misses = 0;
   };
   struct ArrayUse {
     double read_bytes = 0;

@@ -17,8 +17,8 @@ struct Workload {
   double l2_write_bytes = 0;
   double footprint_bytes = 0;  // distinct memory
   double dram_bytes = 0;       // if none of it is in the cache
-  double atomic_sectors = 0;
   double hottest_line_atomics = 0;
+  bool real_atomics = false;
 };
 
 // Nothing if the emulator cannot run the sampled blocks to their end.

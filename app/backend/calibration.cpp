@@ -58,7 +58,8 @@ DeviceProfile calibrate(Lab& lab, const std::string& device, const Control& cont
   rates.l2_latency_us = beyond_launch(time_us("chase", cached_floats, 1, 1, chasing)) / steps;
   rates.dram_latency_us =
       beyond_launch(time_us("chase", uint64_t{1} << 25, 1, 1, chasing, Cache::Cold)) / steps;
-  rates.atomic_us = beyond_launch(time_us("queue_up", 1, 1024, 256)) / (1024 * 256);
+  rates.real_atomic_us = beyond_launch(time_us("queue_floats", 1, 1024, 256)) / (1024 * 256);
+  rates.integer_atomic_us = beyond_launch(time_us("queue_integers", 1, 16384, 1)) / (16384 * 16);
   const double warp_instructions = blocks * 8.0 * 4 * steps / (4 * profile.multiprocessors);
   rates.fp64_cycles = beyond_launch(time_us("doubles", 1, blocks, 256, {{"steps", std::to_string(steps)}})) *
                       profile.clock_mhz / warp_instructions;

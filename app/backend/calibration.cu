@@ -28,8 +28,13 @@ __global__ void chase(const int* in, int* out, int n, int steps) {
   *out = at;
 }
 
-__global__ void queue_up(float* total, int n) {
+__global__ void queue_floats(float* total, int n) {
   atomicAdd(total, threadIdx.x);
+}
+
+// One thread in a block, because a warp's integer atomics on one cell are joined.
+__global__ void queue_integers(int* total, int n) {
+  for (int k = 0; k < 16; k++) atomicAdd(total, k + blockIdx.x);
 }
 
 __global__ void doubles(double* out, int n, int steps) {

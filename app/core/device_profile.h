@@ -20,7 +20,8 @@ struct Rates {
   double cached_bytes = 1;
   double l2_latency_us = 0;
   double dram_latency_us = 0;
-  double atomic_us = 0;    // between two updates of one cell
+  double real_atomic_us = 0;  // between two updates of one cell
+  double integer_atomic_us = 0;
   double fp64_cycles = 0;  // for one warp instruction
 };
 

@@ -68,6 +68,7 @@ class Gpu : public Device {
     CUmodule helpers = compile(std::string(helpers_cu.ptx));
     gate_ = function_of(helpers, "gate");
     nothing_ = function_of(helpers, "nothing");
+    copy_words_ = function_of(helpers, "copy_words");
     differ_ = function_of(helpers, "differ");
     check(cu_.cuEventCreate(&start_, CU_EVENT_DEFAULT), "Making an event");
     check(cu_.cuEventCreate(&stop_, CU_EVENT_DEFAULT), "Making an event");
@@ -121,8 +122,16 @@ class Gpu : public Device {
   void copy_out(std::span<std::byte> to, DeviceAddress from) override {
     check(cu_.cuMemcpyDtoH(to.data(), from, to.size()), "Copying from the GPU");
   }
+  // By a kernel, which leaves the L2 cache as an earlier launch would have.
   void copy(DeviceAddress to, DeviceAddress from, uint64_t bytes) override {
-    check(cu_.cuMemcpyDtoD(to, from, bytes), "Copying on the GPU");
+    constexpr uint64_t word = 16;
+    uint64_t words = (to | from) % word == 0 ? bytes / word : 0;
+    std::array<void*, 3> arguments{&to, &from, &words};
+    if (words > 0)
+      enqueue(copy_words_, {{static_cast<uint32_t>(ceil_div(words, 256))}, {256}}, arguments.data());
+    if (words * word < bytes)
+      check(cu_.cuMemcpyDtoD(to + words * word, from + words * word, bytes - words * word),
+            "Copying on the GPU");
   }
   void unset(DeviceAddress address, uint64_t bytes) override {
     check(cu_.cuMemsetD8(address, static_cast<unsigned char>(unset_byte), bytes),
@@ -242,6 +251,7 @@ class Gpu : public Device {
   DeviceInfo info_;
   CUfunction gate_ = nullptr;
   CUfunction nothing_ = nullptr;
+  CUfunction copy_words_ = nullptr;
   CUfunction differ_ = nullptr;
   CUevent start_ = nullptr;
   CUevent stop_ = nullptr;

@@ -9,6 +9,11 @@ extern "C" __global__ void gate(const volatile unsigned* opened, unsigned turn) 
 
 extern "C" __global__ void nothing() {}
 
+extern "C" __global__ void copy_words(uint4* to, const uint4* from, size_t count) {
+  const size_t i = (size_t)blockIdx.x * blockDim.x + threadIdx.x;
+  if (i < count) to[i] = from[i];
+}
+
 extern "C" __global__ void differ(const unsigned char* a, const unsigned char* b, size_t bytes,
                                   volatile unsigned* found) {
   const size_t first = (size_t)blockIdx.x * blockDim.x + threadIdx.x;

@@ -40,7 +40,8 @@ bool is_structure(const Entry* type) {
 }
 
 bool is_field(const Entry& entry) {
-  return (entry.tag == Tag::Member || entry.tag == Tag::Inheritance) && entry.find(Attribute::MemberLocation) != nullptr;
+  return (entry.tag == Tag::Member || entry.tag == Tag::Inheritance) &&
+         entry.find(Attribute::MemberLocation) != nullptr;
 }
 
 void collect_names(const Operand& operand, std::set<std::string>& names) {
@@ -73,7 +74,10 @@ struct DebugInfo::Layout {
   Shape shape;
 };
 
-DebugInfo::DebugInfo(const Module& module) : module_(module), entries_(dwarf::read_entries(module)) {}
+DebugInfo::DebugInfo(const Module& module)
+    : module_(module),
+      entries_(module.sections.contains(".debug_abbrev") ? dwarf::read_entries(module)
+                                                         : decltype(entries_)()) {}
 
 const Entry* DebugInfo::type_of(const Entry& entry, bool* is_const) const {
   const Entry* at = &entry;
@@ -82,7 +86,8 @@ const Entry* DebugInfo::type_of(const Entry& entry, bool* is_const) const {
     if (found == entries_.end()) return nullptr;
     at = &found->second;
     if (at->tag == Tag::ConstType && is_const != nullptr) *is_const = true;
-    if (at->tag != Tag::ConstType && at->tag != Tag::VolatileType && at->tag != Tag::RestrictType && at->tag != Tag::Typedef) {
+    if (at->tag != Tag::ConstType && at->tag != Tag::VolatileType && at->tag != Tag::RestrictType &&
+        at->tag != Tag::Typedef) {
       return at;
     }
   }
@@ -107,24 +112,30 @@ DebugInfo::Layout DebugInfo::layout_of(const Entry* type, int depth) const {
   std::set<ScalarType> member_types;
   for (const uint64_t child : type->children) {
     const Entry& member = entries_.at(child);
-    if (is_field(member) && member_types.size() < 2 && depth < 4) member_types.insert(layout_of(type_of(member), depth + 1).type);
+    if (is_field(member) && member_types.size() < 2 && depth < 4)
+      member_types.insert(layout_of(type_of(member), depth + 1).type);
   }
   const uint64_t size = std::clamp<uint64_t>(type->number(Attribute::ByteSize), 1, 1U << 20);
-  const ScalarType scalar = member_types.size() == 1 ? *member_types.begin() : size % 4 == 0 ? ScalarType::U32 : ScalarType::U8;
+  const ScalarType scalar = member_types.size() == 1 ? *member_types.begin()
+                            : size % 4 == 0          ? ScalarType::U32
+                                                     : ScalarType::U8;
   return {scalar, std::max<uint64_t>(1, size / size_of(scalar))};
 }
 
 const Entry* DebugInfo::subprogram(const Function& function) const {
   for (const auto& [offset, entry] : entries_) {
-    if (entry.tag == Tag::Subprogram && function.find(entry.text(Attribute::LowPc), 0) != nullptr) return &entry;
+    if (entry.tag == Tag::Subprogram && function.find(entry.text(Attribute::LowPc), 0) != nullptr)
+      return &entry;
   }
   return nullptr;
 }
 
-void DebugInfo::add_parameters(const Entry* type, Parameter parameter, std::vector<Parameter>& parameters, int depth) const {
+void DebugInfo::add_parameters(const Entry* type, Parameter parameter, std::vector<Parameter>& parameters,
+                               int depth) const {
   constexpr size_t max_parameters = 256;
   if (depth > 4 || parameters.size() > max_parameters) {
-    throw InputError("The kernel's arguments hold more than {} values or nest more than 4 deep.", max_parameters);
+    throw InputError("The kernel's arguments hold more than {} values or nest more than 4 deep.",
+                     max_parameters);
   }
   if (is_structure(type)) {
     for (const uint64_t child : type->children) {
@@ -140,25 +151,30 @@ void DebugInfo::add_parameters(const Entry* type, Parameter parameter, std::vect
   parameter.is_array = is_pointer(type);
   const Layout layout = layout_of(parameter.is_array ? type_of(*type, &parameter.is_const) : type);
   parameter.type = layout.type;
-  parameter.channels = static_cast<uint32_t>(std::clamp<uint64_t>(saturating_product(layout.channels, count_of(layout.shape)), 1, 1U << 20));
+  parameter.channels = static_cast<uint32_t>(
+      std::clamp<uint64_t>(saturating_product(layout.channels, count_of(layout.shape)), 1, 1U << 20));
   parameters.push_back(std::move(parameter));
 }
 
 std::vector<Parameter> DebugInfo::signature(const Function& entry) const {
   const Entry* const described = subprogram(entry);
-  if (described == nullptr) throw InputError("The debug information does not describe {}.", plain_name(entry.name));
+  if (described == nullptr)
+    throw InputError("The debug information does not describe {}.", plain_name(entry.name));
   std::vector<Parameter> parameters;
   uint32_t position = 0;
   for (const uint64_t child : described->children) {
     const Entry& formal = entries_.at(child);
     if (formal.tag != Tag::FormalParameter) continue;
     const std::string name = formal.text(Attribute::Name);
-    add_parameters(type_of(formal), {.name = name.empty() ? fmt::format("argument{}", position + 1) : name, .argument = position},
-                   parameters, 0);
+    add_parameters(
+        type_of(formal),
+        {.name = name.empty() ? fmt::format("argument{}", position + 1) : name, .argument = position},
+        parameters, 0);
     ++position;
   }
   if (position != entry.parameter_count) {
-    throw InputError("{} has a parameter with no name. Name it, so that it can be given a value.", plain_name(entry.name));
+    throw InputError("{} has a parameter with no name. Name it, so that it can be given a value.",
+                     plain_name(entry.name));
   }
 
   const auto used = symbols_used(module_, entry);
@@ -184,13 +200,15 @@ std::map<std::string, StaticArray> DebugInfo::static_arrays() const {
     const dwarf::Value* const location = entry.find(Attribute::Location);
     if (entry.tag != Tag::Variable || location == nullptr || location->place.symbol.empty()) continue;
     const Layout layout = layout_of(type_of(entry));
-    arrays[location->place.symbol] = {entry.text(Attribute::Name), layout.type, static_cast<uint32_t>(layout.channels),
+    arrays[location->place.symbol] = {entry.text(Attribute::Name), layout.type,
+                                      static_cast<uint32_t>(layout.channels),
                                       layout.shape.empty() ? Shape{1} : layout.shape};
   }
   return arrays;
 }
 
-void DebugInfo::add_locals(const Entry& scope, const Function& function, std::vector<LocalVariable>& locals) const {
+void DebugInfo::add_locals(const Entry& scope, const Function& function,
+                           std::vector<LocalVariable>& locals) const {
   const auto statement_at = [&](const std::string& label, size_t otherwise) {
     const Declaration* const declared = function.find(label, 0);
     return declared != nullptr ? declared->index : static_cast<uint32_t>(otherwise);
@@ -209,7 +227,8 @@ void DebugInfo::add_locals(const Entry& scope, const Function& function, std::ve
       local.homes.push_back({first, end, location->place});
     } else {
       for (const dwarf::PlaceRange& range : dwarf::read_place_list(module_, location->number)) {
-        local.homes.push_back({statement_at(range.from, 0), std::min(end, statement_at(range.to, end)), range.place});
+        local.homes.push_back(
+            {statement_at(range.from, 0), std::min(end, statement_at(range.to, end)), range.place});
       }
     }
     locals.push_back(std::move(local));
