@@ -23,6 +23,13 @@ if(NOT WARPLENS_WINDOW)
   return()
 endif()
 
+file(GLOB runtime_sources CONFIGURE_DEPENDS runtime/*.cpp)
+add_library(warplens_runtime SHARED ${runtime_sources})
+target_link_libraries(warplens_runtime PRIVATE warplens_analysis ${CMAKE_DL_LIBS})
+target_compile_options(warplens_runtime PRIVATE -Wno-deprecated-declarations)
+# With no name of its own, a program that links it by its path finds it there again.
+set_target_properties(warplens_runtime PROPERTIES NO_SONAME ON)
+
 warplens_layer(backend warplens_analysis warplens_catalog warplens_runner Qt6::Core)
 warplens_embed_cuda(warplens_backend "${CMAKE_CURRENT_SOURCE_DIR}/backend/calibration.cu")
 warplens_layer(gui warplens_backend Qt6::Widgets Qt6::PrintSupport Qt6::Svg QCustomPlotQt6::QCustomPlotQt6
@@ -30,10 +37,10 @@ warplens_layer(gui warplens_backend Qt6::Widgets Qt6::PrintSupport Qt6::Svg QCus
 target_compile_definitions(warplens_gui PUBLIC QCUSTOMPLOT_USE_LIBRARY)
 set_target_properties(warplens_backend warplens_gui PROPERTIES AUTOMOC ON)
 file(GLOB_RECURSE resources CONFIGURE_DEPENDS "${PROJECT_SOURCE_DIR}/resources/*.json" "${PROJECT_SOURCE_DIR}/resources/*.svg"
-     "${PROJECT_SOURCE_DIR}/resources/*.qss")
+     "${PROJECT_SOURCE_DIR}/resources/*.qss" "${PROJECT_SOURCE_DIR}/resources/*.h")
 qt_add_resources(warplens_backend resources PREFIX / BASE "${PROJECT_SOURCE_DIR}/resources" FILES ${resources})
 
 warplens_layer(cli warplens_gui)
 add_executable(warplens cli/main.cpp)
 target_link_libraries(warplens PRIVATE warplens_cli CLI11::CLI11)
-add_dependencies(warplens warplens-worker)
+add_dependencies(warplens warplens-worker warplens_runtime)

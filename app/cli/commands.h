@@ -36,6 +36,17 @@ struct RenderOptions {
   std::string thread;
 };
 
+struct ExecOptions {
+  std::vector<std::string> files;
+  std::vector<std::string> include_folders;
+  std::vector<std::string> definitions;
+  std::string device = "emulator";
+  std::string checks = "all";
+  std::string report;
+  std::vector<std::string> arguments;
+};
+
+int exec(const ExecOptions& options);
 int list_kernels(bool json);
 int list_devices(bool json);
 int list_instructions();

@@ -96,6 +96,21 @@ int dispatch(int argc, char** argv) {
       .add_option("-o,--output", render_options.output, "A .png, .pdf or .svg; a .gif plays the replay")
       ->required();
 
+  ExecOptions exec_options;
+  CLI::App& exec_command = *app.add_subcommand(
+      "exec", "Compile a whole program and run it with every check. Its own arguments follow --");
+  exec_command.add_option("files", exec_options.files, "Its source files")->required();
+  exec_command.add_option("-I", exec_options.include_folders, "A folder of headers")->allow_extra_args(false);
+  exec_command.add_option("-D", exec_options.definitions, "A macro, as NAME or NAME=VALUE")
+      ->allow_extra_args(false);
+  exec_command.add_option("--device", exec_options.device,
+                          "emulator, which is the default, or gpu, gpu:1 or auto, where nothing is checked");
+  exec_command.add_option("--checks", exec_options.checks, "What the emulator checks")
+      ->check(CLI::IsMember({"all", "bounds"}));
+  exec_command.add_option("--report", exec_options.report, "Write the findings to this JSON file");
+  const auto own_count = static_cast<int>(std::find(argv, argv + argc, std::string_view("--")) - argv);
+  if (own_count < argc) exec_options.arguments.assign(argv + own_count + 1, argv + argc);
+
   std::string output;
   CLI::App& record_command =
       *app.add_subcommand("record", "Measure the built-in kernels on a GPU, for machines that have none");
@@ -108,7 +123,7 @@ int dispatch(int argc, char** argv) {
   }
 
   try {
-    app.parse(argc, argv);
+    app.parse(argc > 1 && argv[1] == std::string_view("exec") ? own_count : argc, argv);
   } catch (const CLI::ParseError& error) {
     return app.exit(error) == 0 ? Fine : BadInput;
   }
@@ -118,6 +133,7 @@ int dispatch(int argc, char** argv) {
   if (run_command.parsed()) return run(launch, run_options);
   if (sweep_command.parsed()) return sweep(launch, sweep_options, figure);
   if (render_command.parsed()) return render(launch, render_options, figure);
+  if (exec_command.parsed()) return exec(exec_options);
   if (record_command.parsed() || calibrate_command.parsed())
     return record(launch.device, output, calibrate_command.parsed());
   return show_window(file, argc, argv);

@@ -23,9 +23,18 @@ Scalar converted(Scalar value, ScalarType type) {
   if (value.type == type) return value;
   const double number = value.number();
   const Scalar quick = Scalar::from(type, std::isfinite(number) || is_real(type) ? number : 0);
-  const bool fits = is_real(type) ? std::isfinite(quick.number()) == std::isfinite(number)
-                                  : quick.number() == number && std::abs(number) < 0x1p53 && type != ScalarType::Bool;
+  const bool fits = is_real(type)
+                        ? std::isfinite(quick.number()) == std::isfinite(number)
+                        : quick.number() == number && std::abs(number) < 0x1p53 && type != ScalarType::Bool;
   return fits ? quick : Scalar::parse(type, value.exact_text(), "A value");
+}
+
+// The bytes of whole elements, as they lie in memory.
+ArrayData parse_raw(std::string_view bytes, ScalarType type, uint32_t channels) {
+  const uint64_t count = bytes.size() / size_of(type) / channels * channels;
+  if (count == 0) throw InputError("it holds less than one element.");
+  const auto cells = std::as_bytes(std::span(bytes)).first(count * size_of(type));
+  return {{count}, {cells.begin(), cells.end()}};
 }
 
 ArrayData read_data_file(const std::filesystem::path& path, ScalarType type, uint32_t channels) {
@@ -33,6 +42,7 @@ ArrayData read_data_file(const std::filesystem::path& path, ScalarType type, uin
   std::string content = read_file(path, max_data_file_bytes);
   try {
     if (extension == ".npy") return parse_npy(content, type);
+    if (extension == ".bin") return parse_raw(content, type, channels);
     if (is_image_extension(extension)) return parse_image(content, type, channels);
     return parse_table(decoded_text(std::move(content)), type);
   } catch (const InputError& error) {
@@ -44,15 +54,18 @@ void check_data_file(const std::filesystem::path& path, const ArraySpec& array) 
   const std::string extension = extension_of(path);
   if (extension == ".csv" || extension == ".tsv" || extension == ".txt" || extension == ".npy") return;
   if (extension != ".png" && extension != ".jpg" && extension != ".jpeg" && extension != ".bmp") {
-    throw InputError("Cannot save {}: the name must end in .csv, .tsv, .txt, .npy, .png, .jpg or .bmp.", path.string());
+    throw InputError("Cannot save {}: the name must end in .csv, .tsv, .txt, .npy, .png, .jpg or .bmp.",
+                     path.string());
   }
   if (array.rank() != 2 || array.channels > 4 || array.bytes() > max_data_file_bytes / 2) {
-    throw InputError("Cannot save {} as an image: its shape is {}, and an image needs rows and columns, up to 1 GiB.",
-                     array.name, shape_text(array.shape));
+    throw InputError(
+        "Cannot save {} as an image: its shape is {}, and an image needs rows and columns, up to 1 GiB.",
+        array.name, shape_text(array.shape));
   }
 }
 
-void write_data_file(const std::filesystem::path& path, const ArraySpec& array, std::span<const std::byte> cells) {
+void write_data_file(const std::filesystem::path& path, const ArraySpec& array,
+                     std::span<const std::byte> cells) {
   check_data_file(path, array);
   const std::string extension = extension_of(path);
   write_file(path, [&](std::ostream& stream) {

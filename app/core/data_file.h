@@ -27,16 +27,20 @@ struct ArrayData {
 ArrayData read_data_file(const std::filesystem::path& path, ScalarType type, uint32_t channels);
 // Throws before any work is done if the name or the shape does not suit the format.
 void check_data_file(const std::filesystem::path& path, const ArraySpec& array);
-void write_data_file(const std::filesystem::path& path, const ArraySpec& array, std::span<const std::byte> cells);
+void write_data_file(const std::filesystem::path& path, const ArraySpec& array,
+                     std::span<const std::byte> cells);
 
+ArrayData parse_raw(std::string_view bytes, ScalarType type, uint32_t channels);
 ArrayData parse_table(std::string_view text, ScalarType type);
-void write_table(std::ostream& stream, const ArraySpec& array, std::span<const std::byte> cells, char separator);
+void write_table(std::ostream& stream, const ArraySpec& array, std::span<const std::byte> cells,
+                 char separator);
 
 ArrayData parse_npy(std::string_view bytes, ScalarType type);
 void write_npy(std::ostream& stream, const ArraySpec& array, std::span<const std::byte> cells);
 
 ArrayData parse_image(std::string_view bytes, ScalarType type, uint32_t channels);
-void write_image(std::ostream& stream, const ArraySpec& array, std::span<const std::byte> cells, std::string_view extension);
+void write_image(std::ostream& stream, const ArraySpec& array, std::span<const std::byte> cells,
+                 std::string_view extension);
 
 // Converts exactly, or throws naming the value.
 Scalar converted(Scalar value, ScalarType type);

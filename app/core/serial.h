@@ -4,6 +4,7 @@
 #include <nlohmann/json.hpp>
 
 #include "core/compilation.h"
+#include "core/program_event.h"
 #include "core/sweep.h"
 
 namespace warplens {
@@ -35,6 +36,7 @@ WARPLENS_SERIAL(Measurement)
 WARPLENS_SERIAL(Sweep)
 WARPLENS_SERIAL(CompileRequest)
 WARPLENS_SERIAL(CompileReply)
+WARPLENS_SERIAL(ProgramEvent)
 WARPLENS_SERIAL(Checks)
 WARPLENS_SERIAL(Cache)
 #undef WARPLENS_SERIAL

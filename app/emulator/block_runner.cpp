@@ -69,7 +69,7 @@ BlockRunner::Status BlockRunner::resume(const Control& control) {
       ready_.swap(yielded_);
       const uint64_t now = digest();
       const bool stuck = std::exchange(yield_digest_, now) == now;
-      if (stuck && at_warp_sync_.empty()) return Status::Stuck;
+      if (stuck && at_warp_sync_.empty()) return turns == 0 ? Status::Stuck : Status::Waiting;
       if (!stuck && ++turns == turns_before_other_blocks) return Status::Waiting;
       if (!stuck) continue;
     }

@@ -25,6 +25,8 @@ struct GridState {
   uint64_t grid_barrier = 0;                       // the address of a cooperative launch's counter
   uint64_t instruction_limit = uint64_t{1} << 30;  // warp instructions in one block
 
+  uint64_t heap_limit = usual_heap_bytes;
+
   bool parallel = false;
   std::atomic<bool> reached_limit = false;
   uint64_t heap_bytes = 0;

@@ -10,9 +10,8 @@
 namespace warplens::emulator {
 namespace {
 
-// The sizes that a GPU gives its printf buffer and its heap unless told otherwise.
+// About the size of a GPU's printf buffer.
 constexpr size_t most_printed_bytes = size_t{8} << 20;
-constexpr uint64_t most_heap_bytes = uint64_t{8} << 20;
 
 class BuiltinCall {
  public:
@@ -106,7 +105,7 @@ void print(const BuiltinCall& call) {
 void allocate(const BuiltinCall& call) {
   GridState& grid = call.block.grid;
   const uint64_t bytes = call.argument(0);
-  if (bytes == 0 || bytes > most_heap_bytes - grid.heap_bytes) return call.give_back(0);
+  if (bytes == 0 || bytes > grid.heap_limit - grid.heap_bytes) return call.give_back(0);
   grid.heap_bytes += bytes;
   Region& region = grid.memory.allocate(
       fmt::format("the malloc of line {}", call.block.program.sites[call.site].where.line), bytes);

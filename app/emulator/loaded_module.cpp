@@ -12,7 +12,9 @@ LoadedModule::LoadedModule(std::shared_ptr<const ptx::Module> source, Memory& me
     : source_(std::move(source)), memory_(memory) {
   for (const ptx::Variable& variable : source_->variables) {
     if (variable.space != ptx::Space::Global && variable.space != ptx::Space::Const) continue;
-    Region& region = memory.allocate(ptx::plain_name(variable.name), variable.size, Pages::Use::Sparse);
+    const std::string name = ptx::plain_name(variable.name);
+    Region& region = variable.is_managed ? memory.allocate_host_visible(name, variable.size)
+                                         : memory.allocate(name, variable.size, Pages::Use::Sparse);
     region.space = variable.space;
     variables_[variable.name] = &region;
   }

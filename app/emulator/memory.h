@@ -8,6 +8,7 @@
 
 #include "core/bit_set.h"
 #include "core/pages.h"
+#include "emulator/texture.h"
 #include "ptx/module.h"
 
 namespace warplens::emulator {
@@ -35,6 +36,9 @@ constexpr uint32_t of_shared_variable(uint32_t number) {
   return (number + 1) << shared_shift | 1U << (shared_shift - 1);
 }
 }  // namespace address
+
+// What a GPU sets aside for malloc in device code, unless told otherwise.
+constexpr uint64_t usual_heap_bytes = uint64_t{8} << 20;
 
 // Which bytes of a region have been given a value.
 class Initialized {
@@ -85,6 +89,8 @@ class Memory {
     return number < regions_.size() ? &regions_[number] : find_host_visible(address);
   }
   uint64_t allocated_bytes() const { return allocated_bytes_; }
+  std::map<uint64_t, Texture> textures;  // by their handles
+
   size_t region_count() const { return regions_.size(); }
   Region& region(size_t number) { return regions_[number]; }
 

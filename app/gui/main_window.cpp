@@ -39,6 +39,7 @@ MainWindow::MainWindow(bool remembers)
     : remembers_(remembers),
       source_(new SourcePanel(session_, own_)),
       views_(new ViewPanel(session_)),
+      program_(new ProgramPanel(session_)),
       charts_(new ChartPanel(session_, sweeps_)),
       status_(new StatusLine(session_)) {
   setWindowTitle("Warplens");
@@ -79,6 +80,18 @@ MainWindow::MainWindow(bool remembers)
   rows_->setSizes({5200, 3100});
 
   add_keys();
+  views_->add_page("program", "Program", program_);
+  connect(source_, &SourcePanel::program_wanted, this, [this] {
+    show_view("program");
+    attempt([this] {
+      program_->run(own_.path().empty() ? std::filesystem::path(own_.name()) : own_.path(), own_.text());
+    });
+  });
+  connect(program_, &ProgramPanel::launch_opened, this, [this](const Experiment& experiment) {
+    own_.adopt(experiment.kernel);
+    session_.set_kernel(experiment.kernel, experiment.setup);
+    show_view("threads");
+  });
   connect(source_, &SourcePanel::view_wanted, this, &MainWindow::show_view);
   connect(views_, &ViewPanel::view_shown, this,
           [this](const QString& name) { source_->show_traffic(name == "warps"); });
@@ -154,7 +167,7 @@ void MainWindow::attempt(const std::function<void()>& work) {
 }
 
 bool MainWindow::idle() const {
-  return session_.idle() && sweeps_.idle() && own_.idle() && top_->idle();
+  return session_.idle() && sweeps_.idle() && own_.idle() && program_->idle() && top_->idle();
 }
 
 void MainWindow::settle(QWidget& widget, QSize size) {

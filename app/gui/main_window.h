@@ -4,6 +4,7 @@
 #include <QMainWindow>
 
 #include "gui/charts/chart_panel.h"
+#include "gui/program/program_panel.h"
 #include "gui/source/source_panel.h"
 #include "gui/top_bar.h"
 #include "gui/view_panel.h"
@@ -64,6 +65,7 @@ class MainWindow : public QMainWindow {
   TopBar* top_ = nullptr;
   SourcePanel* source_;
   ViewPanel* views_;
+  ProgramPanel* program_;
   ChartPanel* charts_;
   StatusLine* status_;
   QSplitter* columns_;

@@ -7,16 +7,12 @@
 #include "core/text.h"
 
 namespace warplens::ptx {
-namespace {
-
 // nvcc and NVRTC reach the toolkit's headers from their own folders.
 bool is_toolkit_file(std::string_view path) {
   return path.find("/bin/../") != std::string_view::npos ||
          path.find("/./include/") != std::string_view::npos || path.starts_with("/usr/include/") ||
          path.starts_with("/usr/lib/") || path.find("__nv_") != std::string_view::npos;
 }
-
-}  // namespace
 
 std::optional<Type> Type::named(std::string_view name) {
   using enum Kind;

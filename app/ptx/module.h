@@ -87,6 +87,7 @@ struct Variable {
   uint64_t size = 0;  // 0 for a dynamic shared array
   uint32_t alignment = 1;
   bool is_extern = false;
+  bool is_managed = false;
   Bytes initial;
 };
 
@@ -132,9 +133,12 @@ struct Module {
   const Function* find_function(std::string_view name) const;
   // The innermost line in the user's own files. Code inlined from the toolkit counts as its call.
   SourceLine source_of(const Statement& statement) const;
-  // Whether the statement belongs to a library such as CUB, rather than to an intrinsic or the user's own code.
+  // Whether the statement belongs to a library such as CUB, rather than to an intrinsic or the user's own
+  // code.
   bool is_from_library(const Statement& statement) const;
 };
+
+bool is_toolkit_file(std::string_view path);
 
 // Throws InputError with the PTX line.
 Module parse(std::string_view text);

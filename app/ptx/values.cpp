@@ -20,7 +20,8 @@ Operand parse_literal(Lexer& lexer) {
   if (prefix == 'f' || prefix == 'd') {
     literal.kind = prefix == 'f' ? Operand::Kind::Single : Operand::Kind::Double;
     const char* const end = text.data() + text.size();
-    if (std::from_chars(text.data() + 2, end, literal.bits, 16).ptr != end) lexer.fail("expected hexadecimal digits");
+    if (std::from_chars(text.data() + 2, end, literal.bits, 16).ptr != end)
+      lexer.fail("expected hexadecimal digits");
     lexer.take();
   } else if (prefix != 'x' && text.find_first_of(".eE") != std::string_view::npos) {
     const auto value = parse_real(text);
@@ -118,7 +119,7 @@ uint64_t parse_variable_type(Lexer& lexer, Variable& variable) {
       if (!std::has_single_bit(value) || value > (1U << 20)) lexer.fail("the alignment is no power of two");
       if (!describes_pointee) alignment = value;
     } else if (word == "attribute") {
-      while (!lexer.accept(")")) lexer.take();
+      while (!lexer.accept(")")) variable.is_managed = lexer.take().text == ".managed" || variable.is_managed;
     } else if (const auto space = space_named(word); space && !describes_pointee) {
       variable.space = *space;
     } else if (const auto type = Type::named(word)) {
@@ -162,11 +163,14 @@ Bytes parse_section(Lexer& lexer) {
 uint64_t literal_bits(const Operand& literal, Type type) {
   if (type.kind == Type::Kind::Predicate) return literal.bits != 0 ? ~uint32_t{0} : 0;
   const bool wants_real = type.kind == Type::Kind::Float && !type.is_half();
-  if (!wants_real || literal.kind == (type.bits == 32 ? Operand::Kind::Single : Operand::Kind::Double)) return literal.bits;
-  const double value = literal.kind == Operand::Kind::Integer  ? static_cast<double>(static_cast<int64_t>(literal.bits))
-                       : literal.kind == Operand::Kind::Single ? std::bit_cast<float>(static_cast<uint32_t>(literal.bits))
-                                                               : std::bit_cast<double>(literal.bits);
-  return type.bits == 32 ? std::bit_cast<uint32_t>(static_cast<float>(value)) : std::bit_cast<uint64_t>(value);
+  if (!wants_real || literal.kind == (type.bits == 32 ? Operand::Kind::Single : Operand::Kind::Double))
+    return literal.bits;
+  const double value =
+      literal.kind == Operand::Kind::Integer  ? static_cast<double>(static_cast<int64_t>(literal.bits))
+      : literal.kind == Operand::Kind::Single ? std::bit_cast<float>(static_cast<uint32_t>(literal.bits))
+                                              : std::bit_cast<double>(literal.bits);
+  return type.bits == 32 ? std::bit_cast<uint32_t>(static_cast<float>(value))
+                         : std::bit_cast<uint64_t>(value);
 }
 
 }  // namespace warplens::ptx

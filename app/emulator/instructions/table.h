@@ -28,6 +28,7 @@ InstructionFamily comparison_instructions();
 InstructionFamily conversion_instructions();
 InstructionFamily memory_instructions();
 InstructionFamily atomic_instructions();
+InstructionFamily texture_instructions();
 InstructionFamily warp_instructions();
 InstructionFamily control_instructions();
 

@@ -129,6 +129,12 @@ void OwnSource::edit(const std::string& text) {
   pause_.start(typing_pause_ms);
 }
 
+void OwnSource::adopt(const KernelPtr& kernel) {
+  const auto same = std::ranges::find(kernels_, kernel->name, &Kernel::name);
+  (same != kernels_.end() ? *same : kernels_.emplace_back()) = kernel;
+  emit compiled();
+}
+
 void OwnSource::compile() {
   const std::filesystem::path path =
       path_.empty() ? drafts_folder().filePath(qstr(name_)).toStdString() : path_.string();

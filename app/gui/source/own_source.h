@@ -22,7 +22,8 @@ class OwnSource : public QObject {
   // Takes up what an earlier window left unsaved. False if there is nothing.
   bool recover();
 
-  bool exists() const { return !name_.empty(); }
+  // Counts a kernel that was compiled elsewhere as this source's.
+  void adopt(const KernelPtr& kernel);
   bool unsaved() const { return unsaved_; }
   bool idle() const { return !pause_.isActive() && !thread_.busy(); }
   const std::string& text() const { return text_; }

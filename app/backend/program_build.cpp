@@ -1,0 +1,255 @@
+#include "backend/program_build.h"
+
+#include <fmt/format.h>
+
+#include <QCryptographicHash>
+#include <QDirIterator>
+#include <QStandardPaths>
+#include <QTemporaryDir>
+#include <set>
+
+#include "backend/pasted_source.h"
+#include "core/files.h"
+#include "core/process.h"
+#include "core/system.h"
+#include "core/text.h"
+#include "core/toolkit.h"
+
+namespace warplens {
+namespace {
+
+namespace fs = std::filesystem;
+using Words = std::vector<std::string>;
+
+struct OldHabit {
+  std::string_view sign;
+  std::string_view note;
+  bool is_old_property = false;
+};
+
+constexpr std::string_view old_property =
+    "cudaDeviceProp lost this field in CUDA 13; ask cudaDeviceGetAttribute instead.";
+constexpr std::array<OldHabit, 11> old_habits{{
+    {"stdafx.h", "this is Visual Studio's precompiled header, and can be left out."},
+    {"conio.h", "this is a Windows header; getchar() from <stdio.h> waits for Enter anywhere."},
+    {"cutil",
+     "this left the toolkit with CUDA 5; check each cudaError_t yourself, and time with CUDA events."},
+    {"cudaThreadSynchronize", "today this is cudaDeviceSynchronize."},
+    {"cudaThreadExit", "today this is cudaDeviceReset."},
+    {"clockRate", old_property, true},
+    {"memoryClockRate", old_property, true},
+    {"deviceOverlap", old_property, true},
+    {"kernelExecTimeoutEnabled", old_property, true},
+    {".computeMode", old_property, true},
+    {"->computeMode", old_property, true},
+}};
+
+fs::path cache_folder() {
+  return fs::path(QStandardPaths::writableLocation(QStandardPaths::GenericCacheLocation).toStdString()) /
+         "warplens";
+}
+
+std::string digest_of_words(const Words& words) {
+  return QCryptographicHash::hash(QByteArray::fromStdString(fmt::format("{}", fmt::join(words, "\n"))),
+                                  QCryptographicHash::Sha256)
+      .first(12)
+      .toHex()
+      .toStdString();
+}
+
+fs::path stand_in_headers() {
+  std::map<std::string, std::string> headers;
+  Words contents;
+  for (QDirIterator entries(":/include"); entries.hasNext();) {
+    QFile file(entries.next());
+    file.open(QFile::ReadOnly);
+    contents.push_back(headers[entries.fileName().toStdString()] = file.readAll().toStdString());
+  }
+  fs::path folder = cache_folder() / ("__nv_include_" + digest_of_words(contents));
+  create_directories(folder);
+  for (const auto& [name, text] : headers) {
+    if (!exists(folder / name)) write_file(folder / name, text);
+  }
+  return folder;
+}
+
+// nvcc hands its arguments to a shell, inside double quotes at best.
+const std::string& harmless(const std::string& word) {
+  if (word.find_first_of("$`\\\"\n") != std::string::npos)
+    throw InputError("nvcc cannot be given \"{}\": leave out $, `, \\ and quotes.", word);
+  return word;
+}
+
+class Build {
+ public:
+  Build(const ProgramSources& sources, const Control& control)
+      : sources_(sources),
+        control_(control),
+        nvcc_(find_in_toolkit({"bin/nvcc"}, "Running a whole program")) {
+    const fs::path headers = stand_in_headers();
+    compile_ = {nvcc_,
+                "-gencode=arch=compute_75,code=compute_75",
+                "-Xfatbin=-compress=false",
+                "-w",
+                "-Xcompiler=-O1,-g1,-fno-optimize-sibling-calls",
+                "-include",
+                harmless(headers / "__nv_warplens.h")};
+    if (!sources.for_gpu) compile_.emplace_back("-DWARPLENS_EMULATED");
+    for (const std::string& folder : sources.include_folders)
+      compile_.push_back("-I" + harmless(fs::absolute(folder)));
+    for (const std::string& definition : sources.definitions) compile_.push_back("-D" + harmless(definition));
+    compile_.push_back("-I" + headers.string());
+    for (const fs::path& file : sources.files) note_old_habits(file);
+  }
+
+  BuiltProgram program() {
+    const fs::path runtime = weakly_canonical(executable_folder() / "../lib/warplens");
+    Words identity = compile_;
+    for (const fs::path& file : sources_.files) identity.push_back(fs::absolute(file));
+    identity.push_back(runtime);
+    const fs::path folder = cache_folder() / digest_of_words(identity);
+    if (is_current(folder)) return {folder / "program", notes_};
+
+    create_directories(folder);
+    const QTemporaryDir scratch(QString::fromStdString((folder / "build").string()));
+    const fs::path work = scratch.path().toStdString();
+    Words link{nvcc_, "-arch=compute_75", "--no-device-link",
+               "-o",  work / "program",   "-L" + (nvcc_.parent_path().parent_path() / "lib").string()};
+    Words inputs{nvcc_};
+    for (const fs::path& file : sources_.files) {
+      control_.report("Compiling " + file.filename().string());
+      const fs::path object = work / fmt::format("{}.o", link.size());
+      run(joined(compile_, {"-lineinfo", "-c", harmless(fs::absolute(file)), "-o", object, "-MD", "-MF",
+                            work / "needs"}));
+      std::ranges::move(needed_files(read_file(work / "needs", max_source_bytes)),
+                        std::back_inserter(inputs));
+      link.push_back(object);
+    }
+    if (!sources_.for_gpu) {
+      inputs.push_back(runtime / "libwarplens_runtime.so");
+      link = joined(link, {"-cudart=none", "-cudadevrt=none", inputs.back(), "-lpthread"});
+    }
+    control_.report("Linking");
+    const Finished first_try = run_to_end(link, control_);
+    if (first_try.status != 0)
+      run(joined(link, sources_.for_gpu ? libraries_for(first_try.output)
+                                        : Words{refusals_for(first_try.output, work)}));
+    rename(work / "program", folder / "program");
+    write_file(folder / "inputs", fmt::format("{}\n{}", stamp_of(inputs), fmt::join(inputs, "\n")));
+    return {folder / "program", notes_};
+  }
+
+  std::string ptx(const fs::path& file, bool debug) const {
+    const QTemporaryDir scratch;
+    const fs::path output = scratch.filePath("kernels.ptx").toStdString();
+    run(joined(compile_, {debug ? "-G" : "-lineinfo", "-ptx", harmless(fs::absolute(file)), "-o", output}));
+    return read_file(output, uint64_t{1} << 30);
+  }
+
+ private:
+  static Words joined(Words words, const Words& more) {
+    words.insert(words.end(), more.begin(), more.end());
+    return words;
+  }
+
+  void run(const Words& command) const {
+    const Finished finished = run_to_end(command, control_);
+    if (finished.status != 0) throw InputError("The program does not compile.\n{}", trimmed(finished.output));
+  }
+
+  void note_old_habits(const fs::path& file) {
+    const std::string source = read_file(file, max_source_bytes);
+    for (const OldHabit& habit : old_habits) {
+      const size_t at = source.find(habit.sign);
+      const bool is_field = at != std::string::npos && at > 0 &&
+                            std::string_view(".>").find(source[at - 1]) != std::string_view::npos;
+      if (at == std::string::npos ||
+          (habit.is_old_property && std::isalpha(habit.sign.front()) != 0 && !is_field))
+        continue;
+      notes_.push_back(fmt::format("{}:{}: note: {}: {}", file.string(),
+                                   std::count(source.data(), &source[at], '\n') + 1, habit.sign, habit.note));
+      if (habit.is_old_property) compile_.emplace_back("-DWARPLENS_OLD_PROPERTIES");
+    }
+  }
+
+  // A make rule, with one file on each line.
+  static Words needed_files(const std::string& rule) {
+    Words files;
+    for (const std::string_view line : split(std::string_view(rule).substr(rule.find(" : ") + 3), "\n")) {
+      std::string file(line);
+      std::erase(file, '\\');
+      if (!trimmed(file).empty()) files.emplace_back(trimmed(file));
+    }
+    return files;
+  }
+
+  static std::string stamp_of(const Words& files) {
+    Words stamps;
+    for (const std::string& file : files) {
+      std::error_code missing;
+      stamps.push_back(fmt::format("{} {}", fs::last_write_time(file, missing).time_since_epoch().count(),
+                                   fs::file_size(file, missing)));
+    }
+    return digest_of_words(stamps);
+  }
+
+  static bool is_current(const fs::path& folder) {
+    if (!exists(folder / "inputs") || !exists(folder / "program")) return false;
+    const std::string record = read_file(folder / "inputs", max_source_bytes);
+    const auto lines = split(record, "\n");
+    return lines.front() == stamp_of({lines.begin() + 1, lines.end()});
+  }
+
+  static std::set<std::string> missing_functions(std::string_view linker_output) {
+    constexpr std::string_view sign = "undefined reference to `";
+    std::set<std::string> names;
+    for (size_t at = 0; (at = linker_output.find(sign, at)) != std::string_view::npos;) {
+      at += sign.size();
+      names.emplace(linker_output.substr(at, linker_output.find('\'', at) - at));
+    }
+    return names;
+  }
+
+  static Words libraries_for(const std::string& linker_output) {
+    Words libraries;
+    for (const std::string& name : missing_functions(linker_output)) {
+      for (const char* const library : {"cublas", "curand", "cufft", "cusparse", "cusolver"}) {
+        if (name.starts_with(library)) libraries.push_back(fmt::format("-l{}", library));
+      }
+    }
+    return libraries;
+  }
+
+  // A function of a library that is not emulated still links, and is refused by name if it is ever called.
+  static std::string refusals_for(const std::string& linker_output, const fs::path& work) {
+    std::string text = "void warplens_unsupported(const char*);\n";
+    for (const std::string& name : missing_functions(linker_output)) {
+      const bool from_library =
+          std::ranges::any_of(std::array{"cu", "gl", "nv", "npp", "nccl"},
+                              [&](const char* start) { return name.starts_with(start); });
+      if (from_library && name.find('(') == std::string::npos)
+        text += fmt::format("void {0}(void) {{ warplens_unsupported(\"{0}\"); }}\n", name);
+    }
+    write_file(work / "__nv_refusals.c", text);
+    return work / "__nv_refusals.c";
+  }
+
+  const ProgramSources& sources_;
+  const Control& control_;
+  fs::path nvcc_;
+  Words compile_;
+  Words notes_;
+};
+
+}  // namespace
+
+BuiltProgram build_program(const ProgramSources& sources, const Control& control) {
+  return Build(sources, control).program();
+}
+
+std::string compile_to_ptx(const ProgramSources& sources, const std::filesystem::path& file, bool debug,
+                           const Control& control) {
+  return Build(sources, control).ptx(file, debug);
+}
+
+}  // namespace warplens

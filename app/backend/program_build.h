@@ -1,0 +1,30 @@
+// Builds a whole CUDA program with nvcc, against the stand-in runtime or NVIDIA's own. Builds are cached.
+#pragma once
+
+#include <filesystem>
+#include <string>
+#include <vector>
+
+#include "core/control.h"
+
+namespace warplens {
+
+struct ProgramSources {
+  std::vector<std::filesystem::path> files;
+  std::vector<std::string> include_folders;
+  std::vector<std::string> definitions;
+  bool for_gpu = false;
+};
+
+struct BuiltProgram {
+  std::filesystem::path executable;
+  std::vector<std::string> notes;  // about old habits in the source
+};
+
+// Both throw InputError with the compiler's messages.
+BuiltProgram build_program(const ProgramSources& sources, const Control& control);
+// The PTX of one of the files, as the program has it or with `debug` as a -G build.
+std::string compile_to_ptx(const ProgramSources& sources, const std::filesystem::path& file, bool debug,
+                           const Control& control);
+
+}  // namespace warplens

@@ -1,0 +1,88 @@
+#include "backend/program_run.h"
+
+#include <fmt/format.h>
+
+#include "backend/own_kernel.h"
+#include "backend/pasted_source.h"
+#include "core/files.h"
+#include "core/serial.h"
+#include "core/text.h"
+#include "ptx/kernel_reader.h"
+#include "ptx/module.h"
+
+namespace warplens {
+
+std::vector<std::string> ProgramRun::environment(bool record, Checks checks) const {
+  if (!folder_.isValid())
+    throw InputError("There is no room for a temporary folder: {}.", folder_.errorString().toStdString());
+  std::vector<std::string> entries{"WARPLENS_JOURNAL=" + folder_.path().toStdString()};
+  if (record) entries.emplace_back("WARPLENS_RECORD=1");
+  if (checks == Checks::Bounds) entries.emplace_back("WARPLENS_BOUNDS_ONLY=1");
+  return entries;
+}
+
+std::vector<ProgramEvent> ProgramRun::events() const {
+  const std::filesystem::path path = folder_.filePath(journal_file_name).toStdString();
+  const std::string journal = exists(path) ? read_file(path, most_recorded_bytes) : "";
+  std::vector<ProgramEvent> all;
+  auto lines = split(journal, "\n");
+  // What follows the last newline is nothing, or a line that the program did not live to finish.
+  lines.pop_back();
+  for (const std::string_view line : lines) all.push_back(parse_json(line));
+  return all;
+}
+
+KernelPtr ProgramRun::kernel_of(const std::string& entry, const Control& control) {
+  auto kernel = std::make_shared<Kernel>(Kernel{.name = ptx::plain_name(entry)});
+  for (const std::filesystem::path& file : sources_.files) {
+    control.report("Reading the kernel's names and types");
+    if (!compiled_.contains(file))
+      compiled_[file] = {compile_to_ptx(sources_, file, false, control),
+                         compile_to_ptx(sources_, file, true, control)};
+    const auto& [ptx, debug_ptx] = compiled_[file];
+    const std::string name = file.filename();
+    const std::string source = decoded_text(read_file(file, max_source_bytes));
+    if (std::ranges::count(ptx::kernel_names({name, source, ptx}), kernel->name) == 0) continue;
+    ptx::read_kernel({name, source, ptx, debug_ptx}, *kernel);
+    describe_from_code(*kernel);
+    return kernel;
+  }
+  throw InputError("{} is a library's kernel, with no source in this program to show.",
+                   kernel->name.substr(0, kernel->name.find('<')));
+}
+
+Experiment ProgramRun::experiment_of(const RecordedLaunch& recorded, const Control& control) {
+  if (!recorded.memory)
+    throw InputError("The recording was full, at {}, before this launch.", bytes_text(most_recorded_bytes));
+  Experiment experiment{kernel_of(recorded.entry, control),
+                        {.block = recorded.launch.block,
+                         .grid = recorded.launch.grid,
+                         .shared_bytes = recorded.launch.shared_bytes}};
+  for (const Parameter& parameter : experiment.kernel->parameters) {
+    const uint64_t size = size_of(parameter.type);
+    std::string& text = experiment.setup.arguments[parameter.name];
+    if (!parameter.is_array) {
+      const auto bytes = std::as_bytes(std::span(recorded.arguments.at(parameter.argument)));
+      std::vector<std::string> values;
+      for (uint64_t at = parameter.offset; values.size() < parameter.channels && at + size <= bytes.size();
+           at += size) {
+        values.push_back(Scalar::load(parameter.type, &bytes[at]).exact_text());
+      }
+      text = values.size() == 1 ? values.front() : fmt::format("[{}]", fmt::join(values, ","));
+      continue;
+    }
+    const auto snapshot = recorded.memory->find(
+        parameter.symbol.empty() ? fmt::format("{}:{}", parameter.argument, parameter.offset)
+                                 : parameter.symbol);
+    if (snapshot == recorded.memory->end())
+      throw InputError("{} did not point into device memory, so this launch cannot be run again.",
+                       parameter.name);
+    text = snapshot->second.file.empty()
+               ? fmt::format("unset:{}",
+                             std::max<uint64_t>(1, snapshot->second.bytes / size / parameter.channels))
+               : "@" + snapshot->second.file;
+  }
+  return experiment;
+}
+
+}  // namespace warplens

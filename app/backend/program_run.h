@@ -1,0 +1,30 @@
+// What a whole program's run leaves behind, and its launches as experiments.
+#pragma once
+
+#include <QTemporaryDir>
+
+#include "backend/program_build.h"
+#include "core/experiment.h"
+#include "core/program_event.h"
+
+namespace warplens {
+
+class ProgramRun {
+ public:
+  explicit ProgramRun(ProgramSources sources) : sources_(std::move(sources)) {}
+
+  // To add to the program's. With `record`, the data of its launches is kept too.
+  std::vector<std::string> environment(bool record, Checks checks = Checks::All) const;
+  std::vector<ProgramEvent> events() const;
+  // With the data that the launch really had. Throws InputError.
+  Experiment experiment_of(const RecordedLaunch& recorded, const Control& control);
+
+ private:
+  KernelPtr kernel_of(const std::string& entry, const Control& control);
+
+  ProgramSources sources_;
+  QTemporaryDir folder_;
+  std::map<std::filesystem::path, std::pair<std::string, std::string>> compiled_;
+};
+
+}  // namespace warplens

@@ -1,0 +1,247 @@
+// Textures and surfaces. They are read with their own edge rules, so the checks on memory do not apply.
+#include "emulator/texture.h"
+
+#include <cmath>
+
+#include "emulator/decoder.h"
+#include "emulator/instructions/small_float.h"
+#include "emulator/instructions/table.h"
+
+namespace warplens::emulator {
+namespace {
+
+using Texel = std::array<double, 4>;
+using Place = std::array<int64_t, 3>;
+
+struct Geometry {
+  uint8_t axes = 1;
+  bool layered = false;
+  bool cube = false;
+  bool whole_coordinates = false;
+  bool real_result = false;
+  bool traps = false;
+  uint8_t bytes = 0;  // of one part of a surface access
+  uint8_t parts = 0;
+};
+
+class Sampler {
+ public:
+  Sampler(BlockState& block, const Instruction& instruction, uint32_t thread, Row handle_row) {
+    const auto& textures = block.grid.memory.textures;
+    const auto found = textures.find(block.read({handle_row, 8}, thread));
+    const auto bytes =
+        found == textures.end() ? std::span<std::byte>() : block.bytes_from(found->second.address, thread);
+    if (bytes.empty())
+      block.stop(FindingKind::UseAfterFree, instruction.site, thread,
+                 "This texture or surface was never created, or it or its memory is gone.");
+    texture_ = &found->second;
+    bytes_ = bytes;
+  }
+
+  // Null outside the texture.
+  std::byte* bytes_at(Place place, uint64_t count) const {
+    const Texture& t = *texture_;
+    const auto row_end = static_cast<int64_t>(t.size[0] * t.channels * t.channel_bytes - count);
+    if (place[0] < 0 || place[0] > row_end || place[1] < 0 || place[1] >= t.size[1] || place[2] < 0 ||
+        place[2] >= t.size[2])
+      return nullptr;
+    const uint64_t offset = (place[2] * t.size[1] + place[1]) * t.row_bytes + place[0];
+    return offset + count <= bytes_.size() ? &bytes_[offset] : nullptr;
+  }
+
+  Texel fetch(Place place) const {
+    const Texture& t = *texture_;
+    place[0] *= int64_t{t.channels} * t.channel_bytes;
+    const std::byte* const element = bytes_at(place, uint64_t{t.channels} * t.channel_bytes);
+    Texel texel{};
+    if (element == nullptr) std::ranges::copy(t.border, texel.begin());
+    for (size_t channel = 0; element != nullptr && channel < t.channels; ++channel) {
+      uint32_t bits = 0;
+      std::memcpy(&bits, element + channel * t.channel_bytes, t.channel_bytes);
+      const uint32_t unused = 32 - 8 * t.channel_bytes;
+      const bool is_signed = t.format == Texture::Format::Signed;
+      double value = is_signed ? static_cast<double>(static_cast<int32_t>(bits << unused) >> unused) : bits;
+      if (t.normalized_values) value = std::max(-1.0, value / (all_lanes >> (unused + (is_signed ? 1 : 0))));
+      texel[channel] = t.format != Texture::Format::Float ? value
+                       : unused == 0                      ? std::bit_cast<float>(bits)
+                                                          : Half::decode(bits);
+    }
+    return texel;
+  }
+
+  Texel sample(std::array<float, 3> at, size_t axes, int64_t layer) const {
+    const Texture& t = *texture_;
+    std::array<std::array<int64_t, 2>, 3> cells{{{}, {}, {std::clamp<int64_t>(layer, 0, t.size[2] - 1)}}};
+    std::array<double, 3> weights{};
+    for (size_t axis = 0; axis < axes; ++axis) {
+      const float scaled = std::isnan(at[axis])
+                               ? 0
+                               : at[axis] * (t.normalized_coordinates ? static_cast<float>(t.size[axis]) : 1);
+      const double place = std::clamp<double>(scaled, -0x1p40, 0x1p40) - (t.linear ? 0.5 : 0);
+      // The hardware interpolates with 8 bits.
+      if (t.linear) weights[axis] = std::round((place - std::floor(place)) * 256) / 256;
+      for (const int64_t side : {0, 1})
+        cells[axis][side] = within(static_cast<int64_t>(std::floor(place)) + side, axis);
+    }
+    Texel sum{};
+    for (uint32_t corner = 0; corner < (t.linear ? 1U << axes : 1U); ++corner) {
+      double weight = 1;
+      for (size_t axis = 0; axis < axes; ++axis)
+        weight *= (corner >> axis & 1) != 0 ? weights[axis] : 1 - weights[axis];
+      const Texel texel = fetch({cells[0][corner & 1], cells[1][corner >> 1 & 1], cells[2][corner >> 2 & 1]});
+      for (size_t channel = 0; channel < sum.size() && weight > 0; ++channel)
+        sum[channel] += weight * texel[channel];
+    }
+    return sum;
+  }
+
+  Texel sample_cube(std::array<float, 3> direction, int64_t layer) const {
+    const size_t major = std::ranges::max_element(direction, {}, [](float part) { return std::abs(part); }) -
+                         direction.begin();
+    const auto [x, y, z] = direction;
+    const float sign = std::copysign(1.0F, direction[major]);
+    const std::array<std::array<float, 2>, 3> on_face{{{-sign * z, -y}, {x, sign * z}, {sign * x, -y}}};
+    const auto to_unit = [&](float part) {
+      return std::clamp((part / std::abs(direction[major]) + 1) / 2, 0.0F, std::nextafter(1.0F, 0.0F));
+    };
+    return sample({to_unit(on_face[major][0]), to_unit(on_face[major][1])}, 2,
+                  6 * layer + 2 * static_cast<int64_t>(major) + (sign < 0 ? 1 : 0));
+  }
+
+ private:
+  int64_t within(int64_t cell, size_t axis) const {
+    const int64_t size = texture_->size[axis];
+    const Texture::Edge edge = texture_->edges[axis];
+    if (edge == Texture::Edge::Border) return cell;
+    if (edge == Texture::Edge::Clamp || !texture_->normalized_coordinates)
+      return std::clamp<int64_t>(cell, 0, size - 1);
+    const int64_t doubled = (cell % (2 * size) + 2 * size) % (2 * size);
+    return edge == Texture::Edge::Wrap ? doubled % size : std::min(doubled, 2 * size - 1 - doubled);
+  }
+
+  const Texture* texture_;
+  std::span<std::byte> bytes_;
+};
+
+// The rows are four results, the handle, a layer if there is one, and the coordinates.
+void fetch_texture(const Instruction& instruction, BlockState& block) {
+  const auto geometry = std::bit_cast<Geometry>(instruction.immediate);
+  block.active.for_each([&](uint32_t thread) {
+    const Sampler sampler(block, instruction, thread, instruction.rows[4]);
+    const auto word = [&](size_t row) {
+      return static_cast<uint32_t>(block.read({instruction.rows[5 + row]}, thread));
+    };
+    const int64_t layer = geometry.layered ? word(0) : 0;
+    std::array<float, 3> at{};
+    Place whole{0, 0, layer};
+    for (size_t axis = 0; axis < geometry.axes; ++axis) {
+      at[axis] = std::bit_cast<float>(word(axis + (geometry.layered ? 1 : 0)));
+      whole[axis] = std::bit_cast<int32_t>(at[axis]);
+    }
+    const Texel texel = geometry.whole_coordinates ? sampler.fetch(whole)
+                        : geometry.cube            ? sampler.sample_cube(at, layer)
+                                                   : sampler.sample(at, geometry.axes, layer);
+    for (size_t channel = 0; channel < texel.size(); ++channel) {
+      block.write({instruction.rows[channel]}, thread,
+                  geometry.real_result ? std::bit_cast<uint32_t>(static_cast<float>(texel[channel]))
+                                       : static_cast<uint64_t>(std::llround(texel[channel])));
+    }
+  });
+}
+
+// The rows are the values, the handle and the coordinates, of which x counts bytes. A store's values come
+// last.
+template <bool Loads>
+void access_surface(const Instruction& instruction, BlockState& block) {
+  const auto geometry = std::bit_cast<Geometry>(instruction.immediate);
+  const size_t handle = Loads ? geometry.parts : 0;
+  const size_t coordinates = handle + 1 + (geometry.layered ? 1 : 0);
+  block.active.for_each([&](uint32_t thread) {
+    Place place{
+        0, 0,
+        geometry.layered ? static_cast<int64_t>(block.read({instruction.rows[handle + 1]}, thread)) : 0};
+    for (size_t axis = 0; axis < geometry.axes; ++axis)
+      place[axis] = static_cast<int32_t>(block.read({instruction.rows[coordinates + axis]}, thread));
+    std::byte* const cell = Sampler(block, instruction, thread, instruction.rows[handle])
+                                .bytes_at(place, uint64_t{geometry.bytes} * geometry.parts);
+    if (cell == nullptr && geometry.traps)
+      block.stop(FindingKind::OutOfBounds, instruction.site, thread,
+                 "This reaches outside its surface. Its x counts bytes, not elements.");
+    for (size_t part = 0; part < geometry.parts; ++part) {
+      const Register value{instruction.rows[Loads ? part : coordinates + geometry.axes + part],
+                           geometry.bytes == 8 ? 8U : 4U};
+      uint64_t bits = Loads ? 0 : block.read(value, thread);
+      if (cell != nullptr)
+        Loads ? std::memcpy(&bits, cell + part * geometry.bytes, geometry.bytes)
+              : std::memcpy(cell + part * geometry.bytes, &bits, geometry.bytes);
+      if (Loads) block.write(value, thread, bits);
+    }
+  });
+}
+
+Geometry take_geometry(Decoder& d) {
+  const std::string_view name = d.take_any({"1d", "2d", "3d", "a1d", "a2d", "cube"});
+  if (name.empty()) throw Unsupported{};
+  return {static_cast<uint8_t>(name == "cube" ? 3 : name[name.size() - 2] - '0'), name.front() == 'a',
+          name == "cube"};
+}
+
+std::vector<Value> handle_and_coordinates(Decoder& d, const ptx::Operand& address, Geometry geometry,
+                                          ptx::Type type) {
+  const size_t count = geometry.axes + (geometry.layered ? 1 : 0);
+  if (address.items.size() != 2 || address.items[1].items.size() < count) throw Unsupported{};
+  std::vector<Value> values{d.source(address.items[0], type_of<uint64_t>())};
+  for (size_t i = 0; i < count; ++i)
+    values.push_back(
+        d.source(address.items[1].items[i], i == 0 && geometry.layered ? type_of<uint32_t>() : type));
+  return values;
+}
+
+void decode_texture(Decoder& d) {
+  Geometry geometry = take_geometry(d);
+  const ptx::Type result = d.take_type();
+  const ptx::Type coordinate = d.take_type();
+  const auto& targets = d.operand(0).items;
+  if (!d.take("v4") || targets.size() != 4 || result.bits != 32 || coordinate.bits != 32 ||
+      d.operand_count() != 2)
+    throw Unsupported{};
+  geometry.real_result = !result.is_integer();
+  geometry.whole_coordinates = coordinate.is_integer();
+  Step step{.run = fetch_texture,
+            .operands = handle_and_coordinates(d, d.operand(1), geometry, coordinate),
+            .immediate = std::bit_cast<int64_t>(geometry)};
+  for (size_t i = 0; i < targets.size(); ++i) step.results.push_back(d.builder().temporary(4));
+  d.builder().emit(step);
+  for (size_t i = 0; i < targets.size(); ++i) d.assign(targets[i], step.results[i]);
+}
+
+void decode_surface(Decoder& d) {
+  const bool loads = d.mnemonic() == "suld";
+  Geometry geometry = take_geometry(d);
+  const ptx::Type type = d.take_type();
+  const auto& parts = d.operand(loads ? 0 : 1).items;
+  d.take_any({"v2", "v4"});
+  geometry.traps = d.take_any({"trap", "zero"}) == "trap";
+  geometry.bytes = static_cast<uint8_t>(type.bytes());
+  geometry.parts = static_cast<uint8_t>(parts.size());
+  if (!d.take("b") || parts.empty() || parts.size() > 4 || geometry.cube) throw Unsupported{};
+  Step step{.run = loads ? access_surface<true> : access_surface<false>,
+            .operands = handle_and_coordinates(d, d.operand(loads ? 1 : 0), geometry, type_of<int32_t>()),
+            .immediate = std::bit_cast<int64_t>(geometry)};
+  for (const ptx::Operand& part : parts)
+    loads ? step.results.push_back(d.builder().temporary(stored_bytes(type)))
+          : step.operands.push_back(d.source(part, type));
+  d.builder().emit(step);
+  for (size_t i = 0; i < step.results.size(); ++i) d.assign(parts[i], step.results[i]);
+}
+
+}  // namespace
+
+InstructionFamily texture_instructions() {
+  return {
+      "Textures",
+      {{"tex", "Fetch from a 1D, 2D, 3D, layered or cube texture object, with no mipmaps", decode_texture},
+       {"suld sust", "Load from and store to a surface object", decode_surface}}};
+}
+
+}  // namespace warplens::emulator

@@ -1,0 +1,54 @@
+// What the runtime tells `warplens exec`: findings on standard error, and a file of JSON lines for the
+// window.
+#pragma once
+
+#include <filesystem>
+#include <fstream>
+#include <set>
+#include <span>
+
+#include "core/program_event.h"
+
+namespace warplens::runtime {
+
+// The calls that led here. Turning them into a line is slow, so it waits until it is needed.
+struct CallStack {
+  static CallStack here();
+  // The innermost line that is the program's own.
+  SourceLine line() const;
+
+  std::vector<void*> returns;
+};
+
+inline SourceLine caller() {
+  return CallStack::here().line();
+}
+
+class Journal {
+ public:
+  Journal();
+
+  // A mistake that is made again at the same line is told once.
+  void report(const Finding& finding);
+  // Reports, and ends the program, whose results would mean nothing from here on.
+  [[noreturn]] void abandon(const Finding& finding);
+
+  bool recording() const { return recording_ && events_ < most_program_events; }
+  void record(ProgramEvent event, const CallStack& stack = {});
+  bool has_room_for(uint64_t bytes) const {
+    return recording() && kept_bytes_ + bytes <= most_recorded_bytes;
+  }
+  // Returns the name of the file that now holds the bytes.
+  std::string keep(std::span<const std::byte> bytes);
+
+ private:
+  std::filesystem::path folder_;
+  std::ofstream file_;
+  bool recording_;
+  size_t events_ = 0;
+  size_t files_ = 0;
+  uint64_t kept_bytes_ = 0;
+  std::set<std::tuple<FindingKind, SourceLine, std::string>> reported_;
+};
+
+}  // namespace warplens::runtime

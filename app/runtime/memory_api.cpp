@@ -1,0 +1,280 @@
+// Allocating, copying and filling linear memory.
+#include <fmt/core.h>
+
+#include <cstring>
+
+#include "core/system.h"
+#include "core/text.h"
+#include "runtime/runtime.h"
+
+namespace warplens::runtime {
+namespace {
+
+emulator::Region* region_of(Runtime& runtime, const void* pointer) {
+  return runtime.memory.find(reinterpret_cast<uint64_t>(pointer));
+}
+
+bool is_device_only(Runtime& runtime, const void* pointer) {
+  const emulator::Region* const region = region_of(runtime, pointer);
+  return region != nullptr && !region->host_visible;
+}
+
+cudaError_t allocate_into(void** pointer, uint64_t bytes, bool host_visible) {
+  return api([&](Runtime& runtime) {
+    require(pointer != nullptr);
+    *pointer = bytes == 0 ? nullptr : allocate(runtime, bytes, host_visible);
+  });
+}
+
+cudaError_t release(void* pointer, cudaError_t unknown = cudaErrorInvalidValue) {
+  return api([&](Runtime& runtime) {
+    runtime.synchronize();
+    if (pointer == nullptr) return;
+    emulator::Region* const region = region_of(runtime, pointer);
+    if (region != nullptr && region->freed)
+      runtime.refuse(FindingKind::UseAfterFree, fmt::format("This frees {} a second time.", region->name),
+                     unknown);
+    if (region == nullptr || region->base != reinterpret_cast<uint64_t>(pointer))
+      runtime.refuse(FindingKind::HostPointer, "This frees a pointer that CUDA did not allocate.", unknown);
+    runtime.journal.record({"free", "Free " + region->name});
+    runtime.memory.release(*region);
+  });
+}
+
+void copy_rows(Runtime& runtime, void* to, uint64_t to_pitch, const void* from, uint64_t from_pitch,
+               uint64_t width, uint64_t rows, cudaMemcpyKind kind) {
+  require(kind <= cudaMemcpyDefault, cudaErrorInvalidMemcpyDirection);
+  require(width <= to_pitch && width <= from_pitch, cudaErrorInvalidPitchValue);
+  runtime.synchronize();
+  if (width == 0 || rows == 0) return;
+  const bool to_device = kind == cudaMemcpyHostToDevice || kind == cudaMemcpyDeviceToDevice;
+  const bool from_device = kind == cudaMemcpyDeviceToHost || kind == cudaMemcpyDeviceToDevice;
+  const std::byte* const source = reach(runtime, from, (rows - 1) * from_pitch + width, from_device, false);
+  reach(runtime, to, (rows - 1) * to_pitch + width, to_device, false);
+  for (uint64_t row = 0; row < rows; ++row)
+    std::memmove(reach(runtime, static_cast<char*>(to) + row * to_pitch, width, to_device, true),
+                 source + row * from_pitch, width);
+  if (!runtime.journal.recording()) return;
+  const auto name_of = [&](const void* pointer) {
+    return region_of(runtime, pointer) != nullptr ? region_of(runtime, pointer)->name : "the host";
+  };
+  runtime.journal.record(
+      {"copy", fmt::format("Copy {} from {} to {}", bytes_text(width * rows), name_of(from), name_of(to))});
+}
+
+emulator::Region& variable_of(Runtime& runtime, const void* symbol) {
+  const auto known = runtime.variables.find(symbol);
+  if (known == runtime.variables.end()) {
+    runtime.refuse(FindingKind::HostPointer,
+                   "This is no __device__ or __constant__ variable. Pass the variable itself, not its "
+                   "address or its name in quotes.",
+                   cudaErrorInvalidSymbol);
+  }
+  emulator::Region* const region = runtime.module_of(*known->second.binary).variable(known->second.name);
+  require(region != nullptr, cudaErrorInvalidSymbol);
+  return *region;
+}
+
+void* as_pointer(uint64_t address) {
+  return reinterpret_cast<void*>(address);  // NOLINT(performance-no-int-to-ptr)
+}
+
+}  // namespace
+
+void* allocate(Runtime& runtime, uint64_t bytes, bool host_visible) {
+  constexpr uint64_t surely_free = uint64_t{64} << 20;
+  require(bytes < surely_free || bytes < available_host_memory(), cudaErrorMemoryAllocation);
+  const std::string name = fmt::format("allocation {}", ++runtime.allocations);
+  const emulator::Region& region =
+      host_visible ? runtime.memory.allocate_host_visible(name, bytes) : runtime.memory.allocate(name, bytes);
+  runtime.journal.record({"allocate", fmt::format("Allocate {}{}: {}", bytes_text(bytes),
+                                                  host_visible ? " that the host can reach" : "", name)});
+  return as_pointer(region.base);
+}
+
+std::byte* reach(Runtime& runtime, const void* pointer, uint64_t bytes, bool on_device, bool writes) {
+  const auto address = reinterpret_cast<uint64_t>(pointer);
+  emulator::Region* const region = region_of(runtime, pointer);
+  if (pointer == nullptr) runtime.refuse(FindingKind::OutOfBounds, "This call is given a null pointer.");
+  if (region == nullptr && on_device) {
+    runtime.refuse(FindingKind::HostPointer,
+                   "This call is given a host pointer where it needs a device pointer. The destination comes "
+                   "first, and the direction must match.");
+  }
+  if (region == nullptr) return static_cast<std::byte*>(const_cast<void*>(pointer));
+  if (region->freed)
+    runtime.refuse(FindingKind::UseAfterFree,
+                   fmt::format("This call uses {} after it was freed.", region->name));
+  const uint64_t offset = address - region->base;
+  if (!region->holds(address, bytes)) {
+    runtime.refuse(
+        FindingKind::OutOfBounds,
+        fmt::format(
+            "This call needs {} from byte {} of {}, which has {}. Sizes count bytes, so multiply by sizeof.",
+            counted(bytes, "byte"), static_cast<int64_t>(offset), region->name,
+            counted(region->size, "byte")));
+  }
+  if (writes) region->initialized.add(offset, bytes, region->size);
+  return region->data + offset;
+}
+
+}  // namespace warplens::runtime
+
+using namespace warplens::runtime;
+
+// NOLINTBEGIN(readability-inconsistent-declaration-parameter-name)
+cudaError_t cudaMalloc(void** pointer, size_t bytes) {
+  return allocate_into(pointer, bytes, false);
+}
+cudaError_t cudaMallocAsync(void** pointer, size_t bytes, cudaStream_t /*stream*/) {
+  return allocate_into(pointer, bytes, false);
+}
+cudaError_t cudaMallocManaged(void** pointer, size_t bytes, unsigned /*flags*/) {
+  return allocate_into(pointer, bytes, true);
+}
+cudaError_t cudaMallocHost(void** pointer, size_t bytes) {
+  return allocate_into(pointer, bytes, true);
+}
+cudaError_t cudaHostAlloc(void** pointer, size_t bytes, unsigned /*flags*/) {
+  return allocate_into(pointer, bytes, true);
+}
+cudaError_t cudaFree(void* pointer) {
+  return release(pointer);
+}
+cudaError_t cudaFreeAsync(void* pointer, cudaStream_t /*stream*/) {
+  return release(pointer);
+}
+cudaError_t cudaFreeHost(void* pointer) {
+  return release(pointer);
+}
+cudaError_t cudaHostUnregister(void* pointer) {
+  return release(pointer, cudaErrorHostMemoryNotRegistered);
+}
+
+cudaError_t cudaMallocPitch(void** pointer, size_t* pitch, size_t width, size_t height) {
+  constexpr uint64_t alignment = 512;
+  const cudaError_t error = answer(pitch, warplens::round_up(width, alignment));
+  return error != cudaSuccess ? error
+                              : allocate_into(pointer, warplens::saturating_product(*pitch, height), false);
+}
+
+cudaError_t cudaMalloc3D(cudaPitchedPtr* pitched, cudaExtent extent) {
+  const cudaError_t error = answer(pitched, cudaPitchedPtr{nullptr, 0, extent.width, extent.height});
+  return error != cudaSuccess
+             ? error
+             : cudaMallocPitch(&pitched->ptr, &pitched->pitch, extent.width, extent.height * extent.depth);
+}
+
+cudaError_t cudaHostRegister(void* pointer, size_t bytes, unsigned /*flags*/) {
+  return api([&](Runtime& runtime) {
+    require(pointer != nullptr && bytes > 0);
+    require(region_of(runtime, pointer) == nullptr, cudaErrorHostMemoryAlreadyRegistered);
+    runtime.memory.adopt(fmt::format("allocation {}", ++runtime.allocations),
+                         {static_cast<std::byte*>(pointer), bytes});
+  });
+}
+
+cudaError_t cudaHostGetDevicePointer(void** on_device, void* on_host, unsigned /*flags*/) {
+  return api([&](Runtime& runtime) {
+    require(on_device != nullptr && region_of(runtime, on_host) != nullptr);
+    *on_device = on_host;
+  });
+}
+
+cudaError_t cudaPointerGetAttributes(cudaPointerAttributes* attributes, const void* pointer) {
+  return api([&](Runtime& runtime) {
+    require(attributes != nullptr);
+    const bool known = region_of(runtime, pointer) != nullptr;
+    attributes->type = !known                             ? cudaMemoryTypeUnregistered
+                       : is_device_only(runtime, pointer) ? cudaMemoryTypeDevice
+                                                          : cudaMemoryTypeManaged;
+    attributes->device = 0;
+    attributes->devicePointer = known ? const_cast<void*>(pointer) : nullptr;
+    attributes->hostPointer = is_device_only(runtime, pointer) ? nullptr : const_cast<void*>(pointer);
+  });
+}
+
+cudaError_t cudaMemGetInfo(size_t* free, size_t* total) {
+  const uint64_t all = emulated_profile().memory_bytes;
+  answer(total, all);
+  return answer(free, std::min(all, warplens::available_host_memory() / 2));
+}
+
+cudaError_t cudaMemcpy2D(void* to, size_t to_pitch, const void* from, size_t from_pitch, size_t width,
+                         size_t height, cudaMemcpyKind kind) {
+  return api(
+      [&](Runtime& runtime) { copy_rows(runtime, to, to_pitch, from, from_pitch, width, height, kind); });
+}
+
+cudaError_t cudaMemcpy2DAsync(void* to, size_t to_pitch, const void* from, size_t from_pitch, size_t width,
+                              size_t height, cudaMemcpyKind kind, cudaStream_t /*stream*/) {
+  return cudaMemcpy2D(to, to_pitch, from, from_pitch, width, height, kind);
+}
+
+cudaError_t cudaMemcpy(void* to, const void* from, size_t bytes, cudaMemcpyKind kind) {
+  return cudaMemcpy2D(to, bytes, from, bytes, bytes, 1, kind);
+}
+cudaError_t cudaMemcpyAsync(void* to, const void* from, size_t bytes, cudaMemcpyKind kind,
+                            cudaStream_t /*stream*/) {
+  return cudaMemcpy(to, from, bytes, kind);
+}
+
+cudaError_t cudaMemcpyToSymbol(const void* symbol, const void* from, size_t bytes, size_t offset,
+                               cudaMemcpyKind kind) {
+  return api([&](Runtime& runtime) {
+    copy_rows(runtime, as_pointer(variable_of(runtime, symbol).base + offset), bytes, from, bytes, bytes, 1,
+              kind);
+  });
+}
+
+cudaError_t cudaMemcpyFromSymbol(void* to, const void* symbol, size_t bytes, size_t offset,
+                                 cudaMemcpyKind kind) {
+  return api([&](Runtime& runtime) {
+    copy_rows(runtime, to, bytes, as_pointer(variable_of(runtime, symbol).base + offset), bytes, bytes, 1,
+              kind);
+  });
+}
+
+cudaError_t cudaMemcpyToSymbolAsync(const void* symbol, const void* from, size_t bytes, size_t offset,
+                                    cudaMemcpyKind kind, cudaStream_t /*stream*/) {
+  return cudaMemcpyToSymbol(symbol, from, bytes, offset, kind);
+}
+
+cudaError_t cudaMemcpyFromSymbolAsync(void* to, const void* symbol, size_t bytes, size_t offset,
+                                      cudaMemcpyKind kind, cudaStream_t /*stream*/) {
+  return cudaMemcpyFromSymbol(to, symbol, bytes, offset, kind);
+}
+
+cudaError_t cudaGetSymbolAddress(void** pointer, const void* symbol) {
+  return api([&](Runtime& runtime) { *pointer = as_pointer(variable_of(runtime, symbol).base); });
+}
+
+cudaError_t cudaGetSymbolSize(size_t* bytes, const void* symbol) {
+  return api([&](Runtime& runtime) { *bytes = variable_of(runtime, symbol).size; });
+}
+
+cudaError_t cudaMemset2D(void* pointer, size_t pitch, int value, size_t width, size_t height) {
+  return api([&](Runtime& runtime) {
+    for (size_t row = 0; row < height && width > 0; ++row)
+      std::memset(reach(runtime, static_cast<char*>(pointer) + row * pitch, width, true, true), value, width);
+    if (width * height > 0)
+      runtime.journal.record(
+          {"set", fmt::format("Fill {} of {} with {}", warplens::bytes_text(width * height),
+                              region_of(runtime, pointer)->name, value)});
+  });
+}
+
+cudaError_t cudaMemset2DAsync(void* pointer, size_t pitch, int value, size_t width, size_t height,
+                              cudaStream_t /*stream*/) {
+  return cudaMemset2D(pointer, pitch, value, width, height);
+}
+cudaError_t cudaMemset3D(cudaPitchedPtr pitched, int value, cudaExtent extent) {
+  return cudaMemset2D(pitched.ptr, pitched.pitch, value, extent.width, extent.height * extent.depth);
+}
+cudaError_t cudaMemset(void* pointer, int value, size_t bytes) {
+  return cudaMemset2D(pointer, bytes, value, bytes, 1);
+}
+cudaError_t cudaMemsetAsync(void* pointer, int value, size_t bytes, cudaStream_t /*stream*/) {
+  return cudaMemset(pointer, value, bytes);
+}
+// NOLINTEND(readability-inconsistent-declaration-parameter-name)

@@ -1,0 +1,165 @@
+// CUDA arrays, and texture and surface objects. An array is kept as plain rows of device memory.
+#include "runtime/runtime.h"
+
+struct cudaArray {  // NOLINT(readability-identifier-naming)
+  cudaChannelFormatDesc format;
+  cudaExtent extent;
+  unsigned flags;
+  char* memory;
+
+  size_t element_bytes() const { return static_cast<size_t>(format.x + format.y + format.z + format.w) / 8; }
+  cudaPitchedPtr rows() const {
+    return {memory, extent.width * element_bytes(), extent.width, std::max<size_t>(1, extent.height)};
+  }
+};
+
+namespace warplens::runtime {
+namespace {
+
+using emulator::Texture;
+
+Texture texture_over(const void* memory, cudaChannelFormatDesc format, cudaExtent extent, size_t pitch) {
+  require(format.f <= cudaChannelFormatKindFloat && (format.x == 8 || format.x == 16 || format.x == 32),
+          cudaErrorInvalidChannelDescriptor);
+  const auto at_least_one = [](size_t size) { return std::max<int64_t>(1, static_cast<int64_t>(size)); };
+  return {.address = reinterpret_cast<uint64_t>(memory),
+          .size = {at_least_one(extent.width), at_least_one(extent.height), at_least_one(extent.depth)},
+          .row_bytes = pitch,
+          .format = static_cast<Texture::Format>(format.f),
+          .channels =
+              static_cast<uint32_t>(std::clamp((format.x + format.y + format.z + format.w) / format.x, 1, 4)),
+          .channel_bytes = static_cast<uint32_t>(format.x / 8)};
+}
+
+Texture texture_of(const cudaResourceDesc& resource) {
+  if (resource.resType == cudaResourceTypeArray) {
+    const cudaArray& array = *resource.res.array.array;
+    return texture_over(array.memory, array.format, array.extent, array.rows().pitch);
+  }
+  if (resource.resType == cudaResourceTypePitch2D) {
+    const auto& plane = resource.res.pitch2D;
+    return texture_over(plane.devPtr, plane.desc, {plane.width, plane.height, 1}, plane.pitchInBytes);
+  }
+  require(resource.resType == cudaResourceTypeLinear, cudaErrorNotSupported);
+  Texture texture =
+      texture_over(resource.res.linear.devPtr, resource.res.linear.desc, {}, resource.res.linear.sizeInBytes);
+  texture.size[0] = static_cast<int64_t>(texture.row_bytes / texture.channels / texture.channel_bytes);
+  return texture;
+}
+
+cudaError_t create(unsigned long long* handle, const cudaResourceDesc* resource,
+                   const cudaTextureDesc& sampling) {
+  return api([&](Runtime& runtime) {
+    require(handle != nullptr && resource != nullptr);
+    Texture texture = texture_of(*resource);
+    for (size_t axis = 0; axis < 3; ++axis)
+      texture.edges.at(axis) = static_cast<Texture::Edge>(sampling.addressMode[axis]);
+    std::ranges::copy(sampling.borderColor, texture.border.begin());
+    texture.normalized_coordinates = sampling.normalizedCoords != 0;
+    texture.normalized_values = sampling.readMode == cudaReadModeNormalizedFloat;
+    texture.linear = sampling.filterMode == cudaFilterModeLinear;
+    runtime.memory.textures[*handle = ++runtime.handles] = texture;
+  });
+}
+
+cudaError_t destroy(unsigned long long handle) {
+  return api([&](Runtime& runtime) { runtime.memory.textures.erase(handle); });
+}
+
+char* corner_of(cudaPitchedPtr rows, cudaPos position) {
+  return static_cast<char*>(rows.ptr) + (position.z * rows.ysize + position.y) * rows.pitch + position.x;
+}
+
+}  // namespace
+}  // namespace warplens::runtime
+
+using namespace warplens::runtime;
+
+// NOLINTBEGIN(readability-inconsistent-declaration-parameter-name)
+cudaChannelFormatDesc cudaCreateChannelDesc(int x, int y, int z, int w, cudaChannelFormatKind kind) {
+  return {x, y, z, w, kind};
+}
+cudaError_t cudaGetChannelDesc(cudaChannelFormatDesc* format, cudaArray_const_t array) {
+  return answer(format, array->format);
+}
+
+cudaError_t cudaMalloc3DArray(cudaArray_t* array, const cudaChannelFormatDesc* format, cudaExtent extent,
+                              unsigned flags) {
+  return api([&](Runtime& runtime) {
+    require(array != nullptr && format != nullptr && extent.width > 0);
+    cudaArray made{*format, extent, flags, nullptr};
+    made.memory = static_cast<char*>(
+        allocate(runtime, made.rows().pitch * made.rows().ysize * std::max<size_t>(1, extent.depth), false));
+    *array = new cudaArray(made);
+  });
+}
+
+cudaError_t cudaMallocArray(cudaArray_t* array, const cudaChannelFormatDesc* format, size_t width,
+                            size_t height, unsigned flags) {
+  return cudaMalloc3DArray(array, format, {width, height, 0}, flags);
+}
+
+cudaError_t cudaFreeArray(cudaArray_t array) {
+  const std::unique_ptr<cudaArray> owned(array);
+  return cudaFree(owned ? owned->memory : nullptr);
+}
+
+cudaError_t cudaMemcpy2DToArray(cudaArray_t to, size_t x, size_t y, const void* from, size_t pitch,
+                                size_t width, size_t height, cudaMemcpyKind kind) {
+  return cudaMemcpy2D(corner_of(to->rows(), {x, y, 0}), to->rows().pitch, from, pitch, width, height, kind);
+}
+
+cudaError_t cudaMemcpy2DFromArray(void* to, size_t pitch, cudaArray_const_t from, size_t x, size_t y,
+                                  size_t width, size_t height, cudaMemcpyKind kind) {
+  return cudaMemcpy2D(to, pitch, corner_of(from->rows(), {x, y, 0}), from->rows().pitch, width, height, kind);
+}
+
+cudaError_t cudaMemcpyToArray(cudaArray_t to, size_t x, size_t y, const void* from, size_t bytes,
+                              cudaMemcpyKind kind) {
+  return cudaMemcpy(corner_of(to->rows(), {x, y, 0}), from, bytes, kind);
+}
+
+cudaError_t cudaMemcpyFromArray(void* to, cudaArray_const_t from, size_t x, size_t y, size_t bytes,
+                                cudaMemcpyKind kind) {
+  return cudaMemcpy(to, corner_of(from->rows(), {x, y, 0}), bytes, kind);
+}
+
+// Where an array takes part, its position and the extent count elements rather than bytes.
+cudaError_t cudaMemcpy3D(const cudaMemcpy3DParms* copy) {
+  const cudaArray* const array = copy->srcArray != nullptr ? copy->srcArray : copy->dstArray;
+  const size_t element = array != nullptr ? array->element_bytes() : 1;
+  const auto side = [&](const cudaArray* own, cudaPitchedPtr rows, cudaPos position, size_t slice) {
+    if (own != nullptr) rows = own->rows();
+    return std::pair(
+        corner_of(rows, {position.x * (own != nullptr ? element : 1), position.y, position.z + slice}),
+        rows.pitch);
+  };
+  cudaError_t error = cudaSuccess;
+  for (size_t slice = 0; slice < copy->extent.depth && error == cudaSuccess; ++slice) {
+    const auto [to, to_pitch] = side(copy->dstArray, copy->dstPtr, copy->dstPos, slice);
+    const auto [from, from_pitch] = side(copy->srcArray, copy->srcPtr, copy->srcPos, slice);
+    error = cudaMemcpy2D(to, to_pitch, from, from_pitch, copy->extent.width * element, copy->extent.height,
+                         copy->kind);
+  }
+  return error;
+}
+
+cudaError_t cudaMemcpy3DAsync(const cudaMemcpy3DParms* copy, cudaStream_t /*stream*/) {
+  return cudaMemcpy3D(copy);
+}
+
+cudaError_t cudaCreateTextureObject(cudaTextureObject_t* texture, const cudaResourceDesc* resource,
+                                    const cudaTextureDesc* sampling, const cudaResourceViewDesc* /*view*/) {
+  return create(texture, resource, *sampling);
+}
+
+cudaError_t cudaCreateSurfaceObject(cudaSurfaceObject_t* surface, const cudaResourceDesc* resource) {
+  return create(surface, resource, {});
+}
+cudaError_t cudaDestroyTextureObject(cudaTextureObject_t texture) {
+  return destroy(texture);
+}
+cudaError_t cudaDestroySurfaceObject(cudaSurfaceObject_t surface) {
+  return destroy(surface);
+}
+// NOLINTEND(readability-inconsistent-declaration-parameter-name)

@@ -1,0 +1,83 @@
+// Comes before every program that `warplens exec` compiles. Its name marks it as no part of the program.
+#pragma once
+
+#include <cuda_runtime.h>
+#include <string.h>
+
+#ifdef WARPLENS_EMULATED
+// Defined here because the structure's layout is that of the toolkit that compiles the program.
+extern "C" __attribute__((weak)) cudaError_t cudaGetDeviceProperties(cudaDeviceProp* properties, int device) {
+  int value = 0;
+  const cudaError_t error = cudaDeviceGetAttribute(&value, cudaDevAttrWarpSize, device);
+  if (error != cudaSuccess) return error;
+  memset((void*)properties, 0, sizeof *properties);
+  strcpy(properties->name, "Warplens emulator");
+  size_t free_bytes;
+  cudaMemGetInfo(&free_bytes, &properties->totalGlobalMem);
+#define WARPLENS_FILL(field, attribute) \
+  cudaDeviceGetAttribute(&value, cudaDevAttr##attribute, device), properties->field = value;
+  WARPLENS_FILL(warpSize, WarpSize)
+  WARPLENS_FILL(major, ComputeCapabilityMajor) WARPLENS_FILL(minor, ComputeCapabilityMinor) WARPLENS_FILL(
+      sharedMemPerBlock, MaxSharedMemoryPerBlock)
+      WARPLENS_FILL(sharedMemPerBlockOptin, MaxSharedMemoryPerBlockOptin) WARPLENS_FILL(
+          sharedMemPerMultiprocessor, MaxSharedMemoryPerMultiprocessor)
+          WARPLENS_FILL(regsPerBlock, MaxRegistersPerBlock) WARPLENS_FILL(
+              regsPerMultiprocessor, MaxRegistersPerMultiprocessor) WARPLENS_FILL(memPitch, MaxPitch)
+              WARPLENS_FILL(maxThreadsPerBlock, MaxThreadsPerBlock) WARPLENS_FILL(
+                  totalConstMem, TotalConstantMemory) WARPLENS_FILL(maxThreadsDim[0], MaxBlockDimX)
+                  WARPLENS_FILL(maxThreadsDim[1], MaxBlockDimY) WARPLENS_FILL(maxThreadsDim[2], MaxBlockDimZ)
+                      WARPLENS_FILL(maxGridSize[0], MaxGridDimX) WARPLENS_FILL(maxGridSize[1], MaxGridDimY)
+                          WARPLENS_FILL(maxGridSize[2], MaxGridDimZ) WARPLENS_FILL(textureAlignment,
+                                                                                   TextureAlignment)
+                              WARPLENS_FILL(multiProcessorCount, MultiProcessorCount) WARPLENS_FILL(
+                                  maxThreadsPerMultiProcessor, MaxThreadsPerMultiProcessor)
+                                  WARPLENS_FILL(maxBlocksPerMultiProcessor, MaxBlocksPerMultiprocessor)
+                                      WARPLENS_FILL(l2CacheSize, L2CacheSize) WARPLENS_FILL(
+                                          memoryBusWidth, GlobalMemoryBusWidth)
+                                          WARPLENS_FILL(canMapHostMemory, CanMapHostMemory) WARPLENS_FILL(
+                                              concurrentKernels, ConcurrentKernels)
+                                              WARPLENS_FILL(asyncEngineCount, AsyncEngineCount) WARPLENS_FILL(
+                                                  unifiedAddressing, UnifiedAddressing)
+                                                  WARPLENS_FILL(managedMemory, ManagedMemory) WARPLENS_FILL(
+                                                      concurrentManagedAccess, ConcurrentManagedAccess)
+                                                      WARPLENS_FILL(cooperativeLaunch, CooperativeLaunch)
+#if CUDART_VERSION < 13000
+                                                          WARPLENS_FILL(clockRate, ClockRate)
+                                                              WARPLENS_FILL(memoryClockRate, MemoryClockRate)
+                                                                  WARPLENS_FILL(deviceOverlap, GpuOverlap)
+#endif
+#undef WARPLENS_FILL
+                                                                      return cudaSuccess;
+}
+#endif
+
+#define cudaThreadSynchronize cudaDeviceSynchronize
+#define cudaThreadExit cudaDeviceReset
+
+#if defined(WARPLENS_OLD_PROPERTIES) && CUDART_VERSION >= 13000
+struct warplensDeviceProp : cudaDeviceProp {
+  int clockRate, memoryClockRate, deviceOverlap, kernelExecTimeoutEnabled, computeMode;
+};
+inline cudaError_t cudaGetDeviceProperties(warplensDeviceProp* properties, int device) {
+  cudaDeviceGetAttribute(&properties->clockRate, cudaDevAttrClockRate, device);
+  cudaDeviceGetAttribute(&properties->memoryClockRate, cudaDevAttrMemoryClockRate, device);
+  cudaDeviceGetAttribute(&properties->deviceOverlap, cudaDevAttrGpuOverlap, device);
+  cudaDeviceGetAttribute(&properties->kernelExecTimeoutEnabled, cudaDevAttrKernelExecTimeout, device);
+  cudaDeviceGetAttribute(&properties->computeMode, cudaDevAttrComputeMode, device);
+  return cudaGetDeviceProperties(static_cast<cudaDeviceProp*>(properties), device);
+}
+#define cudaDeviceProp warplensDeviceProp
+#endif
+
+#if defined(__cplusplus) && CUDART_VERSION >= 13000
+inline cudaMemLocation warplens_location(int device) {
+  return {device < 0 ? cudaMemLocationTypeHost : cudaMemLocationTypeDevice, device < 0 ? 0 : device};
+}
+inline cudaError_t cudaMemPrefetchAsync(const void* pointer, size_t bytes, int device,
+                                        cudaStream_t stream = 0) {
+  return cudaMemPrefetchAsync(pointer, bytes, warplens_location(device), 0, stream);
+}
+inline cudaError_t cudaMemAdvise(const void* pointer, size_t bytes, cudaMemoryAdvise advice, int device) {
+  return cudaMemAdvise(pointer, bytes, advice, warplens_location(device));
+}
+#endif
