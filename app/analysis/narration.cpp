@@ -181,9 +181,16 @@ class Narrator {
       if (store->kind == AccessKind::Atomic)
         return fmt::format("updated {} atomically; it holds {} after this warp", cell_of(*store),
                            value_of(*store, store->after));
+      // In "a[i] += a[j]" the cell itself is read last, but it stands first.
+      std::vector<Touch> as_written = touches;
+      if (source_.statement(step.line).find("] = ") == std::string::npos) {
+        std::ranges::stable_partition(as_written, [&](const Touch& touch) {
+          return touch.array == store->array && touch.index == store->index;
+        });
+      }
       return fmt::format(
           "stored {} in {}",
-          working(step.line, replay_.arrays[store->array].name, value_of(*store, store->after), touches),
+          working(step.line, replay_.arrays[store->array].name, value_of(*store, store->after), as_written),
           cell_of(*store));
     }
     std::vector<std::string> changes;

@@ -217,9 +217,29 @@ Compilation Compiler::compile(const std::filesystem::path& path, const std::stri
                               const std::string& wanted, const Control& control) {
   control.report("Compiling");
   const CompileRequest request = prepare_source(path, source, wanted);
-  const CompileReply reply = link_.call({{{"do", "compile"}, {"request", request}}}, control).body;
+  const auto attempt = [&](const CompileRequest& each) -> CompileReply {
+    return link_.call({{{"do", "compile"}, {"request", each}}}, control).body;
+  };
+  CompileReply reply = attempt(request);
+  // A wrong guess at a template's arguments is no mistake in the source.
+  for (const char* const type : {"int", ""}) {
+    if (reply.succeeded || request.instantiations.empty()) break;
+    const CompileRequest other = prepare_source(path, source, wanted, type);
+    if (other.instantiations == request.instantiations) break;
+    if (const CompileReply again = attempt(other);
+        again.succeeded && again.ptx.find(".entry") != std::string::npos)
+      reply = again;
+  }
   Compilation compilation{read_diagnostics(reply.log), reply.log};
-  if (!reply.succeeded) return compilation;
+  if (!reply.succeeded) {
+    if (reply.log.find("during instantiation") != std::string::npos) {
+      compilation.log += fmt::format(
+          "Templates were compiled as {}. To choose, give FILE.cu:name<arguments>, or put such a launch in "
+          "the file.",
+          listed(request.instantiations));
+    }
+    return compilation;
+  }
 
   const CompiledFile file{request.name, source, reply.ptx, reply.debug_ptx, reply.log};
   compilation.log = request.name + " has no __global__ function.";

@@ -14,9 +14,9 @@ namespace {
 
 // What kernels expect of the C and C++ headers that are left out.
 constexpr std::string_view prelude = R"(
-typedef signed char int8_t; typedef short int16_t; typedef int int32_t; typedef long int64_t; typedef long intptr_t;
-typedef unsigned char uint8_t; typedef unsigned short uint16_t; typedef unsigned uint32_t; typedef unsigned long uint64_t;
-typedef unsigned long uintptr_t; typedef unsigned uint; typedef unsigned short ushort; typedef unsigned long ulong;
+typedef signed char int8_t; typedef short int16_t; typedef int int32_t; typedef long long int64_t; typedef long long intptr_t;
+typedef unsigned char uint8_t; typedef unsigned short uint16_t; typedef unsigned uint32_t; typedef unsigned long long uint64_t;
+typedef unsigned long long uintptr_t; typedef unsigned uint; typedef unsigned short ushort; typedef unsigned long ulong;
 namespace std {
 using ::size_t; using ::ptrdiff_t; using ::int8_t; using ::int16_t; using ::int32_t; using ::int64_t; using ::uint8_t;
 using ::uint16_t; using ::uint32_t; using ::uint64_t; using ::min; using ::max; using ::abs; using ::fabs; using ::sqrt;
@@ -101,13 +101,15 @@ struct Skeleton {
 
 class Preparation {
  public:
+  explicit Preparation(std::string guessed_type) : guessed_type_(std::move(guessed_type)) {}
+
   CompileRequest prepare(const std::filesystem::path& path, const std::string& source,
                          const std::string& wanted) {
     request_.name = path.filename();
     request_.headers[prelude_header] = prelude;
     request_.source = device_part(source, path.parent_path(), 0);
     const std::string code = Skeleton(source).code;
-    for (const auto& [name, guess] : templates_) {
+    for (const auto& [name, guess, scope] : templates_) {
       const size_t before = request_.instantiations.size();
       if (wanted.starts_with(name + "<")) request_.instantiations.push_back(wanted);
       for (size_t at = 0; (at = find_word(code, name, at)) != std::string::npos; ++at) {
@@ -117,7 +119,10 @@ class Preparation {
         if (is_instance && names_are_known(launch.substr(name.size())))
           request_.instantiations.emplace_back(trimmed(launch));
       }
-      if (request_.instantiations.size() == before) request_.instantiations.push_back(guess);
+      if (request_.instantiations.size() == before && !guess.empty())
+        request_.instantiations.push_back(guess);
+      for (size_t i = before; i < request_.instantiations.size(); ++i)
+        request_.instantiations[i].insert(0, scope);
     }
     return request_;
   }
@@ -154,6 +159,11 @@ class Preparation {
           std::string_view(code).substr(start, (nesting > 0 ? body : at) - start);
       if (nesting == 0 && (code[at] == '}' || (code[at] == '{' && (has_any_word(heading, {"namespace"}) ||
                                                                    trimmed(heading) == "extern")))) {
+        const std::string_view name =
+            trimmed(heading.substr(std::min(heading.size(), find_word(heading, "namespace") + 9)));
+        if (code[at] == '{')
+          scopes_.push_back(trimmed(heading) == "extern" || name.empty() ? "" : std::string(name) + "::");
+        if (code[at] == '}' && !scopes_.empty()) scopes_.pop_back();
         start = at + 1;
         continue;
       }
@@ -168,7 +178,36 @@ class Preparation {
     }
     for (const auto& [first, end] : kept_directives)
       source.replace(first, end - first, original, first, end - first);
+    add_type_witnesses(source, code);
     return source;
+  }
+
+  // NVRTC's debug information leaves out a function's shared variables, so each gets a pointer to its type
+  // beside it.
+  static void add_type_witnesses(std::string& source, std::string_view code) {
+    size_t added = 0;
+    for (size_t at = 0; (at = find_word(code, "__shared__", at)) != std::string_view::npos; ++at) {
+      const size_t end = code.find(';', at);
+      const size_t start = code.find_last_of(";{}", at) + 1;
+      const std::string_view declaration = code.substr(start, end - start);
+      const bool in_function =
+          std::count(code.data(), &code[at], '{') > std::count(code.data(), &code[at], '}');
+      if (end == std::string_view::npos || !in_function || has_any_word(declaration, {"extern"}) ||
+          declaration.find_first_of("<{:") != std::string_view::npos)
+        continue;
+      std::string witnesses;
+      for (const std::string_view declarator : split(declaration, ",")) {
+        const std::string_view name =
+            split(trimmed(declarator.substr(0, declarator.find('['))), " \t\n*").back();
+        if (!name.empty() && std::ranges::all_of(name, is_name_character) &&
+            std::isdigit(static_cast<unsigned char>(name.front())) == 0) {
+          witnesses += fmt::format(" [[maybe_unused]] decltype({1})* {0}{1};", type_witness_prefix, name);
+        }
+      }
+      if (end + 1 + added > source.size() || source[end + added] != ';') continue;
+      source.insert(end + 1 + added, witnesses);
+      added += witnesses.size();
+    }
   }
 
   static bool is_function(std::string_view heading) {
@@ -185,10 +224,26 @@ class Preparation {
     const bool is_prototype = trimmed(text.substr(0, text.size() - 1)).ends_with(')') &&
                               text.find('=') == std::string_view::npos &&
                               !has_any_word(text, {"typedef", "static_assert"});
-    return is_prototype ||
-           has_any_word(text, {"vector", "string", "chrono", "cout", "cerr", "cin", "endl", "mt19937",
-                               "thrust", "FILE", "timeval", "cudaError_t", "cudaEvent_t", "cudaStream_t",
-                               "cudaDeviceProp", "cublasHandle_t"});
+    return is_prototype || has_any_word(text, {"vector",
+                                               "string",
+                                               "chrono",
+                                               "cout",
+                                               "cerr",
+                                               "cin",
+                                               "endl",
+                                               "mt19937",
+                                               "thrust",
+                                               "FILE",
+                                               "timeval",
+                                               "cudaMalloc",
+                                               "cudaMallocManaged",
+                                               "cudaFree",
+                                               "cudaMemcpy",
+                                               "cudaError_t",
+                                               "cudaEvent_t",
+                                               "cudaStream_t",
+                                               "cudaDeviceProp",
+                                               "cublasHandle_t"});
   }
 
   void note_template(std::string_view heading) {
@@ -201,11 +256,13 @@ class Preparation {
     for (const std::string_view parameter : split(heading.substr(open + 1, close - open - 1), ",")) {
       if (parameter.find('=') != std::string_view::npos) break;
       template_parameters_.emplace(split(trimmed(parameter), " ").back());
-      arguments.emplace_back(has_any_word(parameter, {"typename", "class"}) ? "float"
+      arguments.emplace_back(has_any_word(parameter, {"typename", "class"}) ? guessed_type_
                              : has_any_word(parameter, {"bool"})            ? "true"
                                                                             : "32");
     }
-    templates_.emplace_back(name, fmt::format("{}<{}>", name, fmt::join(arguments, ", ")));
+    templates_.push_back(
+        {name, guessed_type_.empty() ? "" : fmt::format("{}<{}>", name, fmt::join(arguments, ", ")),
+         fmt::format("{}", fmt::join(scopes_, ""))});
   }
 
   bool keeps_directive(std::string_view directive, const std::filesystem::path& folder, int depth) {
@@ -237,9 +294,17 @@ class Preparation {
                              "time.h", "assert.h"});
   }
 
+  struct Template {
+    std::string name;
+    std::string guessed_instance;
+    std::string scope;
+  };
+
+  std::string guessed_type_;
   CompileRequest request_;
   std::vector<std::string> device_marks_{"__global__", "__device__", "__constant__", "__shared__"};
-  std::vector<std::pair<std::string, std::string>> templates_;  // each with a guess at an instance
+  std::vector<Template> templates_;
+  std::vector<std::string> scopes_;
   std::set<std::string> template_parameters_;
   std::set<std::string> constants_;
 };
@@ -247,8 +312,8 @@ class Preparation {
 }  // namespace
 
 CompileRequest prepare_source(const std::filesystem::path& path, const std::string& source,
-                              const std::string& wanted) {
-  return Preparation().prepare(path, source, wanted);
+                              const std::string& wanted, const std::string& guessed_type) {
+  return Preparation(guessed_type).prepare(path, source, wanted);
 }
 
 bool has_main(const std::string& source) {

@@ -91,7 +91,7 @@ class Build {
                 "-gencode=arch=compute_75,code=compute_75",
                 "-Xfatbin=-compress=false",
                 "-w",
-                "-Xcompiler=-O1,-g1,-fno-optimize-sibling-calls",
+                "-Xcompiler=-O1,-g1,-fno-optimize-sibling-calls,-fopenmp",
                 "-include",
                 harmless(headers / "__nv_warplens.h")};
     if (!sources.for_gpu) compile_.emplace_back("-DWARPLENS_EMULATED");
@@ -113,8 +113,13 @@ class Build {
     create_directories(folder);
     const QTemporaryDir scratch(QString::fromStdString((folder / "build").string()));
     const fs::path work = scratch.path().toStdString();
-    Words link{nvcc_, "-arch=compute_75", "--no-device-link",
-               "-o",  work / "program",   "-L" + (nvcc_.parent_path().parent_path() / "lib").string()};
+    Words link{nvcc_,
+               "-arch=compute_75",
+               "--no-device-link",
+               "-Xcompiler=-fopenmp",
+               "-o",
+               work / "program",
+               "-L" + (nvcc_.parent_path().parent_path() / "lib").string()};
     Words inputs{nvcc_};
     for (const fs::path& file : sources_.files) {
       control_.report("Compiling " + file.filename().string());

@@ -10,6 +10,9 @@ namespace warplens {
 // A header with this name is included before the source.
 constexpr const char* prelude_header = "__nv_warplens_prelude.h";
 
+// A local pointer named this and then a shared variable's name tells that variable's type.
+constexpr std::string_view type_witness_prefix = "warplens_type_of_";
+
 struct CompileRequest {
   std::string name;
   std::string source;

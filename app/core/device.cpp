@@ -15,7 +15,10 @@ Call make_call(const Plan& plan, std::span<const DeviceAddress> addresses) {
   size_t array = 0;
   for (const Parameter& parameter : plan.kernel->parameters) {
     if (parameter.is_array) {
-      if (parameter.symbol.empty()) put(parameter, 0, addresses[array], sizeof(DeviceAddress));
+      if (parameter.symbol.empty()) {
+        put(parameter, 0, addresses[array], sizeof(DeviceAddress));
+        call.arrays.push_back({addresses[array], plan.arrays[array].bytes(), plan.arrays[array].writable()});
+      }
       ++array;
       continue;
     }

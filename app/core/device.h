@@ -28,6 +28,13 @@ struct Call {
   Launch launch;
   std::vector<std::vector<std::byte>> arguments;
   Checks checks = Checks::All;
+
+  struct Array {
+    DeviceAddress address = 0;
+    uint64_t bytes = 0;
+    bool written = false;
+  };
+  std::vector<Array> arrays;  // those in global memory, for warming the cache
 };
 
 // `addresses` are those of the plan's arrays, in their order.

@@ -48,7 +48,9 @@ char find_separator(std::string_view line) {
   for (const char separator : {';', '|', '\t', ','}) {
     if (unquoted.find(separator) != std::string::npos) return separator;
   }
-  return line.find('"') != std::string_view::npos ? ',' : ' ';
+  // With one value on this line, a comma on another could as well part two columns, and is reported if it
+  // does.
+  return line.find('"') != std::string_view::npos || unquoted.find(' ') == std::string::npos ? ',' : ' ';
 }
 
 // A comma inside a field is a decimal comma, unless it could as well be grouping thousands.
@@ -92,13 +94,17 @@ class TableReader {
     if (row.empty()) return;
     if (rows_ == 0) {
       // Titles and column names stand above the numbers.
-      if (!starts_like_numbers(line) && (row.size() == 1 || !looks_numeric(row.back()) || !looks_numeric(row[1]))) return;
-      margin_ = std::ranges::find_if(row, [](const std::string& field) { return !field.empty(); }) - row.begin();
+      if (!starts_like_numbers(line) &&
+          (row.size() == 1 || !looks_numeric(row.back()) || !looks_numeric(row[1])))
+        return;
+      margin_ =
+          std::ranges::find_if(row, [](const std::string& field) { return !field.empty(); }) - row.begin();
       columns_ = row.size();
       first_line_ = number;
     }
     if (row.size() != columns_) {
-      throw InputError("line {} has {}, but line {} has {}.", number, counted(row.size(), "field"), first_line_, columns_);
+      throw InputError("line {} has {}, but line {} has {}.", number, counted(row.size(), "field"),
+                       first_line_, columns_);
     }
     for (size_t column = 0; column < row.size(); ++column) {
       if (column >= margin_ || !row[column].empty()) append(row[column], number, column);
@@ -120,7 +126,9 @@ class TableReader {
       if (column < margin_) throw InputError("\"{}\" stands left of the table", field);
       const std::string plain = plain_number(field);
       if (plain.find(',') != std::string::npos && looks_numeric(plain)) {
-        throw InputError("\"{}\" could be a decimal or grouped thousands. Write it with a point, or without the comma", field);
+        throw InputError(
+            "\"{}\" could be a decimal or grouped thousands. Write it with a point, or without the comma",
+            field);
       }
       data_.append(Scalar::parse(type_, plain, "the value"));
     } catch (const InputError& error) {
@@ -143,17 +151,20 @@ class TableReader {
 ArrayData parse_table(std::string_view text, ScalarType type) {
   if (text.find('\0') != std::string_view::npos) throw InputError("this is not a text, .npy or image file.");
   const auto lines = split(text, text.find('\n') == std::string_view::npos ? "\r" : "\n");
-  const auto last = std::find_if(lines.rbegin(), lines.rend(), [](std::string_view line) { return starts_like_numbers(trimmed(line)); });
+  const auto last = std::find_if(lines.rbegin(), lines.rend(),
+                                 [](std::string_view line) { return starts_like_numbers(trimmed(line)); });
   TableReader reader(type, last == lines.rend() ? ',' : find_separator(*last));
   for (size_t i = 0; i < lines.size(); ++i) reader.read(lines[i].substr(0, lines[i].find('\r')), i + 1);
   return reader.finish();
 }
 
-void write_table(std::ostream& stream, const ArraySpec& array, std::span<const std::byte> cells, char separator) {
+void write_table(std::ostream& stream, const ArraySpec& array, std::span<const std::byte> cells,
+                 char separator) {
   const uint64_t columns = (array.rank() > 1 ? array.extent(0) : 1) * array.channels;
   const uint32_t size = size_of(array.type);
   for (uint64_t i = 0; i < array.count() && stream; ++i) {
-    stream << Scalar::load(array.type, &cells[i * size]).exact_text() << ((i + 1) % columns == 0 ? '\n' : separator);
+    stream << Scalar::load(array.type, &cells[i * size]).exact_text()
+           << ((i + 1) % columns == 0 ? '\n' : separator);
   }
 }
 

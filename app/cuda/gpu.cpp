@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <array>
 #include <atomic>
 
@@ -68,7 +69,7 @@ class Gpu : public Device {
     CUmodule helpers = compile(std::string(helpers_cu.ptx));
     gate_ = function_of(helpers, "gate");
     nothing_ = function_of(helpers, "nothing");
-    copy_words_ = function_of(helpers, "copy_words");
+    rehearse_ = function_of(helpers, "rehearse");
     differ_ = function_of(helpers, "differ");
     check(cu_.cuEventCreate(&start_, CU_EVENT_DEFAULT), "Making an event");
     check(cu_.cuEventCreate(&stop_, CU_EVENT_DEFAULT), "Making an event");
@@ -122,16 +123,8 @@ class Gpu : public Device {
   void copy_out(std::span<std::byte> to, DeviceAddress from) override {
     check(cu_.cuMemcpyDtoH(to.data(), from, to.size()), "Copying from the GPU");
   }
-  // By a kernel, which leaves the L2 cache as an earlier launch would have.
   void copy(DeviceAddress to, DeviceAddress from, uint64_t bytes) override {
-    constexpr uint64_t word = 16;
-    uint64_t words = (to | from) % word == 0 ? bytes / word : 0;
-    std::array<void*, 3> arguments{&to, &from, &words};
-    if (words > 0)
-      enqueue(copy_words_, {{static_cast<uint32_t>(ceil_div(words, 256))}, {256}}, arguments.data());
-    if (words * word < bytes)
-      check(cu_.cuMemcpyDtoD(to + words * word, from + words * word, bytes - words * word),
-            "Copying on the GPU");
+    check(cu_.cuMemcpyDtoD(to, from, bytes), "Copying on the GPU");
   }
   void unset(DeviceAddress address, uint64_t bytes) override {
     check(cu_.cuMemsetD8(address, static_cast<unsigned char>(unset_byte), bytes),
@@ -170,6 +163,7 @@ class Gpu : public Device {
                                        : enqueue(function_, call.launch, arguments.data());
     };
     if (cache == Cache::Cold) flush_cache();
+    if (cache == Cache::Warm && clocking != Clocking::EmptyGated) warm_cache(call);
     if (clocking == Clocking::HostClockNoWait) {
       wait();
       const double elapsed = microseconds_of(enqueue_kernel);
@@ -240,6 +234,26 @@ class Gpu : public Device {
   void wait() const { check(cu_.cuCtxSynchronize(), "Waiting for the GPU"); }
   void set_flag(unsigned value) const { std::atomic_ref(*flag_).store(value); }
 
+  // Restoring the inputs has filled the L2 cache with the copies. This leaves it as an earlier launch would
+  // have.
+  void warm_cache(const Call& call) const {
+    struct {
+      std::array<CUdeviceptr, 8> words;
+      std::array<size_t, 8> counts;
+      std::array<bool, 8> written;
+    } stretches{};
+    for (size_t i = 0; i < std::min(call.arrays.size(), stretches.words.size()); ++i) {
+      if (call.arrays[i].address % 4 != 0) continue;
+      stretches.words.at(i) = call.arrays[i].address;
+      stretches.counts.at(i) = call.arrays[i].bytes / 4;
+      stretches.written.at(i) = call.arrays[i].written;
+    }
+    const uint64_t longest = std::ranges::max(stretches.counts);
+    if (longest == 0 || longest > info_.profile.l2_bytes) return;
+    void* argument = &stretches;
+    enqueue(rehearse_, {{static_cast<uint32_t>(ceil_div(longest, 256))}, {256}}, &argument);
+  }
+
   void flush_cache() {
     if (scratch_ == 0)
       check(cu_.cuMemAlloc(&scratch_, info_.profile.l2_bytes),
@@ -251,7 +265,7 @@ class Gpu : public Device {
   DeviceInfo info_;
   CUfunction gate_ = nullptr;
   CUfunction nothing_ = nullptr;
-  CUfunction copy_words_ = nullptr;
+  CUfunction rehearse_ = nullptr;
   CUfunction differ_ = nullptr;
   CUevent start_ = nullptr;
   CUevent stop_ = nullptr;

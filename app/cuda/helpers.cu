@@ -9,9 +9,23 @@ extern "C" __global__ void gate(const volatile unsigned* opened, unsigned turn) 
 
 extern "C" __global__ void nothing() {}
 
-extern "C" __global__ void copy_words(uint4* to, const uint4* from, size_t count) {
-  const size_t i = (size_t)blockIdx.x * blockDim.x + threadIdx.x;
-  if (i < count) to[i] = from[i];
+struct Stretches {
+  volatile unsigned* words[8];
+  size_t counts[8];
+  bool written[8];
+};
+
+// Walks through all the arrays in step, reading each and storing back into the outputs.
+extern "C" __global__ void rehearse(Stretches arrays) {
+#pragma unroll
+  for (int k = 0; k < 8; k++) {
+    const size_t share = (arrays.counts[k] + gridDim.x - 1) / gridDim.x;
+    const size_t end = min(arrays.counts[k], (blockIdx.x + 1) * share);
+    for (size_t i = blockIdx.x * share + threadIdx.x; i < end; i += blockDim.x) {
+      const unsigned word = arrays.words[k][i];
+      if (arrays.written[k]) arrays.words[k][i] = word;
+    }
+  }
 }
 
 extern "C" __global__ void differ(const unsigned char* a, const unsigned char* b, size_t bytes,

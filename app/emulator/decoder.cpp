@@ -124,7 +124,11 @@ Value Decoder::source(const ptx::Operand& operand, ptx::Type type) {
   if (operand.kind == Integer || operand.kind == Single || operand.kind == Double) {
     return builder_.constant(ptx::literal_bits(operand, type), stored_bytes(type));
   }
-  const Value value = resized(named(operand), stored_bytes(type), type.kind == ptx::Type::Kind::Signed);
+  Value value = named(operand);
+  if (operand.offset != 0 && !builder_.draft()[value].name.empty()) {
+    value = fast([](uint64_t a, uint64_t b) { return a + b; }, resized(value, 8), constant(operand.offset));
+  }
+  value = resized(value, stored_bytes(type), type.kind == ptx::Type::Kind::Signed);
   return operand.negated ? fast([](uint32_t a) { return ~a; }, value) : value;
 }
 

@@ -184,9 +184,9 @@ void MainWindow::open(const std::filesystem::path& path) {
     source_->show_tab(0);
   } else {
     Document document = open_document(path);
-    session_.set_experiment(document.experiment);
+    document.experiment == session_.experiment() ? session_.run()
+                                                 : session_.set_experiment(document.experiment);
     if (document.measurement) session_.keep_saved_times(*document.measurement);
-    session_.run();
     sweeps_.adopt(document.sweeps);
     show_view(qstr(document.view["chart"]));
     show_view(qstr(document.view["view"]));

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <set>
 
+#include "core/compilation.h"
 #include "core/error.h"
 
 namespace warplens::ptx {
@@ -204,7 +205,31 @@ std::map<std::string, StaticArray> DebugInfo::static_arrays() const {
                                       static_cast<uint32_t>(layout.channels),
                                       layout.shape.empty() ? Shape{1} : layout.shape};
   }
+  for (const Function& function : module_.functions) {
+    if (const Entry* const described = subprogram(function))
+      add_witnessed_arrays(*described, function, arrays);
+  }
   return arrays;
+}
+
+void DebugInfo::add_witnessed_arrays(const Entry& scope, const Function& function,
+                                     std::map<std::string, StaticArray>& arrays) const {
+  for (const uint64_t child : scope.children) {
+    const Entry& entry = entries_.at(child);
+    if (entry.tag == Tag::LexicalBlock) add_witnessed_arrays(entry, function, arrays);
+    const std::string witness = entry.text(Attribute::Name);
+    if (!witness.starts_with(type_witness_prefix) || !is_pointer(type_of(entry))) continue;
+    const std::string name = witness.substr(type_witness_prefix.size());
+    const Layout layout = layout_of(type_of(*type_of(entry)));
+    for (const auto* const variables : {&function.variables, &module_.variables}) {
+      for (const Variable& variable : *variables) {
+        if (variable.space != Space::Shared || plain_name(variable.name) != name) continue;
+        arrays.try_emplace(variable.name,
+                           StaticArray{name, layout.type, static_cast<uint32_t>(layout.channels),
+                                       layout.shape.empty() ? Shape{1} : layout.shape});
+      }
+    }
+  }
 }
 
 void DebugInfo::add_locals(const Entry& scope, const Function& function,

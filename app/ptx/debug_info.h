@@ -1,4 +1,5 @@
-// The source's own names and types, from a -G build: a kernel's signature, its arrays and its local variables.
+// The source's own names and types, from a -G build: a kernel's signature, its arrays and its local
+// variables.
 #pragma once
 
 #include <map>
@@ -52,8 +53,12 @@ class DebugInfo {
   const dwarf::Entry* type_of(const dwarf::Entry& entry, bool* is_const = nullptr) const;
   const dwarf::Entry* subprogram(const Function& function) const;
   Layout layout_of(const dwarf::Entry* type, int depth = 0) const;
-  void add_parameters(const dwarf::Entry* type, Parameter parameter, std::vector<Parameter>& parameters, int depth) const;
-  void add_locals(const dwarf::Entry& scope, const Function& function, std::vector<LocalVariable>& locals) const;
+  void add_parameters(const dwarf::Entry* type, Parameter parameter, std::vector<Parameter>& parameters,
+                      int depth) const;
+  void add_witnessed_arrays(const dwarf::Entry& scope, const Function& function,
+                            std::map<std::string, StaticArray>& arrays) const;
+  void add_locals(const dwarf::Entry& scope, const Function& function,
+                  std::vector<LocalVariable>& locals) const;
 
   const Module& module_;
   std::map<uint64_t, dwarf::Entry> entries_;

@@ -80,9 +80,21 @@ void decode_multiply(Decoder& d) {
   d.result(integer_product(d, type));
 }
 
+// An inexact sum gets its last bit set, so that rounding it again to 16 bits is as good as rounding once.
+double sum_rounded_to_odd(double a, double b) {
+  const double sum = a + b;
+  const double lost = (a - (sum - (sum - a))) + (b - (sum - a));
+  return std::abs(lost) > 0 && std::bit_cast<uint64_t>(sum) % 2 == 0 ? std::nextafter(sum, lost * INFINITY)
+                                                                     : sum;
+}
+
 void decode_multiply_add(Decoder& d) {
   if (!d.peek_type().is_integer()) {
+    const bool is_half = d.peek_type().is_half();
     return real_instruction(d, 3, 2, [&]<class T>(T, const RealOperands& v) {
+      if (is_half)
+        return d.slow([](double a, double b, double c) { return sum_rounded_to_odd(a * b, c); }, v[0], v[1],
+                      v[2]);
       return d.fast([](T a, T b, T c) { return canonical(std::fma(a, b, c)); }, v[0], v[1], v[2]);
     });
   }

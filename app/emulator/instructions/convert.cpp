@@ -141,7 +141,11 @@ Value real_from_real(Decoder& d, RealFormat to, ptx::Type from, size_t operand) 
   // Only single-precision values are flushed.
   const RealFormat format(from, to.flush && from == type_of<float>());
   to.flush = to.flush && to.type == type_of<float>();
-  Value value = format.widened(d, d.source(d.operand(operand), from));
+  const Value source = d.source(d.operand(operand), from);
+  if (from.kind == ptx::Type::Kind::BrainFloat && to.type == type_of<float>())
+    return to.narrowed(d, d.fast([](uint32_t a) { return a << 16; }, source));
+  Value value = format.widened(d, source);
+  if (to.flush && from == to.type) value = d.fast([](float a) { return canonical(a); }, value);
   value = rounded_to_whole(d, format.working_type(), value, take_whole_rounding(d));
   if (format.working_type() != to.working_type()) {
     if (to.working_type().bits == 64) {
@@ -152,7 +156,14 @@ Value real_from_real(Decoder& d, RealFormat to, ptx::Type from, size_t operand) 
       d.round_last(to.rounding);
     }
   }
-  return to.narrowed(d, value);
+  value = to.narrowed(d, value);
+  if (from.bits != 64 || to.type != ptx::Type{ptx::Type::Kind::Float, 16}) return value;
+  // From a double, a NaN keeps its sign and the top of its payload.
+  return d.slow(
+      [](uint32_t half, uint64_t a) {
+        return half == 0x7fff ? static_cast<uint32_t>((a >> 48 & 0x8000) | 0x7e00 | (a >> 42 & 0x3ff)) : half;
+      },
+      value, source);
 }
 
 void decode_convert(Decoder& d) {

@@ -12,8 +12,6 @@
 namespace warplens::gui {
 namespace {
 
-constexpr int typing_pause_ms = 300;
-
 QDir drafts_folder() {
   return {QStandardPaths::writableLocation(QStandardPaths::GenericDataLocation) + "/warplens/drafts"};
 }

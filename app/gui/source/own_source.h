@@ -8,6 +8,8 @@
 
 namespace warplens::gui {
 
+constexpr int typing_pause_ms = 300;
+
 class OwnSource : public QObject {
   Q_OBJECT
 

@@ -1,0 +1,36 @@
+find_package(GTest REQUIRED)
+find_package(Qt6 REQUIRED COMPONENTS Test)
+find_library(RAPIDCHECK_LIBRARY rapidcheck REQUIRED)
+
+add_library(warplens_test_support STATIC support.cpp window_driver.cpp)
+target_include_directories(warplens_test_support PUBLIC .)
+target_link_libraries(warplens_test_support PUBLIC warplens_cli warplens_worker Qt6::Test)
+
+file(GLOB sources CONFIGURE_DEPENDS "*/*_test.cpp")
+add_executable(warplens-tests main.cpp emulator/instruction_forms.cpp ${sources})
+target_link_libraries(warplens-tests PRIVATE warplens_test_support GTest::gmock ${RAPIDCHECK_LIBRARY})
+target_compile_options(warplens-tests PRIVATE -O1)
+add_dependencies(warplens-tests warplens)
+
+file(GLOB sources CONFIGURE_DEPENDS "bench/*.cpp")
+add_executable(warplens-bench ${sources})
+target_link_libraries(warplens-bench PRIVATE warplens_test_support)
+add_dependencies(warplens-bench warplens)
+
+# Only the benchmarks need the peers, and OpenCL with them.
+find_package(OpenCL QUIET)
+if(OpenCL_FOUND)
+  add_executable(opencl-peer bench/peers/opencl_peer.cpp)
+  target_link_libraries(opencl-peer PRIVATE OpenCL::OpenCL)
+endif()
+
+# The tests run in the source folder, where they find their data. Shards let ctest use every core.
+foreach(shard RANGE 3)
+  add_test(NAME shard_${shard} COMMAND warplens-tests --gtest_brief=1 WORKING_DIRECTORY "${PROJECT_SOURCE_DIR}")
+  set_tests_properties(shard_${shard} PROPERTIES ENVIRONMENT "GTEST_TOTAL_SHARDS=4;GTEST_SHARD_INDEX=${shard}")
+endforeach()
+foreach(isa baseline avx2)
+  add_test(NAME with_${isa} COMMAND warplens-tests --gtest_brief=1 --gtest_filter=Instructions.*:Checks.*:*Kernels.*/emulator
+           WORKING_DIRECTORY "${PROJECT_SOURCE_DIR}")
+  set_tests_properties(with_${isa} PROPERTIES ENVIRONMENT WARPLENS_ISA=${isa})
+endforeach()

@@ -1,0 +1,206 @@
+// Mistakes that must be found, and correct code that must raise no alarm.
+#include <gmock/gmock.h>
+
+#include "support.h"
+
+namespace warplens::test {
+namespace {
+
+using testing::Each;
+using testing::ElementsAre;
+using testing::HasSubstr;
+using testing::IsEmpty;
+
+ResultPtr launch(const std::string& source, Dim3 grid, Dim3 block, const Arguments& arguments = {}) {
+  return run(compile(source), {.block = block, .grid = grid, .arguments = arguments});
+}
+
+TEST(Checks, SpareThreadsAreReportedThoughTheOutputIsRight) {
+  const ResultPtr result =
+      launch("__global__ void k(float* a) {\n a[threadIdx.x] += 10; }", {1}, {8}, {{"a", "[0,1,2,3]"}});
+  EXPECT_THAT(values_of(*result, "a"), ElementsAre(10, 11, 12, 13));
+  const Finding& finding = finding_of(*result, FindingKind::OutOfBounds);
+  EXPECT_THAT(finding.message, HasSubstr("Threads 4 to 7 write a[4] to a[7], but a has 4 elements"));
+  EXPECT_EQ(finding.where.line, 2);
+  EXPECT_EQ(finding.evidence.size(), 4);
+}
+
+TEST(Checks, A2DKernelLaunchedIn1DLeavesCellsUnwrittenAndIsOfferedACover) {
+  const KernelPtr kernel = compile(R"(__global__ void k(int* out, int n) {
+    int x = blockIdx.x * blockDim.x + threadIdx.x, y = blockIdx.y * blockDim.y + threadIdx.y;
+    if (x < n && y < n) out[y * n + x] = 1; })");
+  const ResultPtr result = run(kernel, {4, Dim3{2}, Dim3{2}});
+  const Finding& finding = finding_of(*result, FindingKind::Unwritten);
+  EXPECT_THAT(finding.message, HasSubstr("12 of the 16 cells"));
+  const LaunchFix fix = finding.fix.value_or(LaunchFix{});
+  EXPECT_THAT(values_of(*run(kernel, {4, fix.block, fix.grid}), "out"), Each(1));
+}
+
+TEST(Checks, ASharedCounterRacesUnlessItIsAtomic) {
+  const auto count_with = [](const std::string& update) {
+    return launch(
+        "__global__ void k(int* out) { __shared__ int c; if (threadIdx.x == 0) c = 0; __syncthreads();\n" +
+            update + "\n__syncthreads(); if (threadIdx.x == 0) *out = c; }",
+        {1}, {2}, {{"out", "unset:1"}});
+  };
+  EXPECT_EQ(finding_of(*count_with("c += 1;"), FindingKind::Race).severity, Severity::Error);
+  const ResultPtr atomic = count_with("atomicAdd(&c, 1);");
+  EXPECT_THAT(values_of(*atomic, "out"), ElementsAre(2));
+  EXPECT_THAT(faults_of(*atomic), IsEmpty());
+}
+
+TEST(Checks, AMissingBarrierIsARaceWithinOneWarpThoughTheNumbersMatch) {
+  const ResultPtr result = run(find_built_in("matmul_no_barrier"), {6, Dim3{3, 3}});
+  EXPECT_EQ(result->check, Check::Match);
+  const Finding& race = finding_of(*result, FindingKind::Race);
+  ASSERT_EQ(race.evidence.size(), 2);
+  EXPECT_NE(race.evidence[0].line, race.evidence[1].line);
+}
+
+TEST(Checks, BarriersDoNotSpanBlocks) {
+  const ResultPtr result = launch("__global__ void k(int* c) { __syncthreads(); *c += 1; __syncthreads(); }",
+                                  {2}, {1}, {{"c", "[0]"}});
+  EXPECT_THAT(finding_of(*result, FindingKind::Race).message, HasSubstr("Barriers do not span blocks"));
+}
+
+TEST(Checks, AFloatSumThatShiftsWithTheShapeIsRoundingNotARace) {
+  const KernelPtr kernel = compile(R"(__global__ void k(const float* x, float* sum, int n) {
+    float own = 0;
+    for (int i = threadIdx.x; i < n; i += blockDim.x) own += x[i] * 0.1f;
+    atomicAdd(sum, own); })");
+  const ResultPtr wide = run(kernel, {4000, Dim3{256}, Dim3{1}, {}, {{"sum", "[0]"}}});
+  EXPECT_NE(values_of(*wide, "sum"),
+            values_of(*run(kernel, {4000, Dim3{1}, Dim3{1}, {}, {{"sum", "[0]"}}}), "sum"));
+  EXPECT_THAT(faults_of(*wide), IsEmpty());
+  EXPECT_THAT(finding_of(*wide, FindingKind::Rounding).message, HasSubstr("rounding, not a race"));
+}
+
+TEST(Checks, WritersOfOneValueGetOnlyAWarning) {
+  const auto severity_with = [](const std::string& value) {
+    return finding_of(*launch("__global__ void k(int* flag) { *flag = " + value + "; }", {3}, {64},
+                              {{"flag", "[0]"}}),
+                      FindingKind::Race)
+        .severity;
+  };
+  EXPECT_EQ(severity_with("7"), Severity::Warning);
+  EXPECT_EQ(severity_with("threadIdx.x"), Severity::Error);
+}
+
+struct Case {
+  const char* body;
+  std::vector<std::string> faults;
+};
+
+// Each body has a, 256 ints; b, 256 zeros; s, 64 shared ints; and t and i. It runs as 4 blocks of 64.
+void expect_faults(const std::vector<Case>& cases) {
+  for (const auto& [body, faults] : cases) {
+    const std::string source = fmt::format(
+        "__constant__ int table[4];\n__global__ void k(int* a, int* b) {{ __shared__ int s[64];\n"
+        "int t = threadIdx.x, i = blockIdx.x * 64 + t;\n{}\n}}",
+        body);
+    std::vector<std::string> found =
+        faults_of(*launch(source, {4}, {64}, {{"a", "iota:256"}, {"b", "zeros:256"}}));
+    std::erase(found, "unwritten");
+    EXPECT_EQ(found, faults) << body;
+  }
+}
+
+TEST(Checks, OrderingByEveryMeansRaisesNoAlarm) {
+  expect_faults(
+      {{"s[t] = a[i]; __syncwarp(); a[i] = s[t ^ 1];", {}},
+       {"s[t] = a[i]; if (t < 16) { __syncwarp(0xffff); a[i] = s[t ^ 8]; }", {}},
+       {"if (i >= 200) return;\ns[t] = i;\n__syncthreads();\na[i] = s[t ^ 1];", {}},
+       {"while (atomicCAS(b, 0, 1) != 0) {} __threadfence(); ((volatile int*)b)[1] += 1; __threadfence(); "
+        "atomicExch(b, 0);",
+        {}},
+       {"if (t == 0) { while (atomicCAS(b, 0, 1) != 0) {} b[1] += 1; atomicExch(b, 0); }", {}},
+       {"a[i] = 1; __threadfence(); __syncthreads(); if (t == 0) s[0] = atomicAdd(b, 1); __syncthreads(); if "
+        "(s[0] == 3) b[1 + t] = a[t] + a[t + 128];",
+        {}},
+       {"int old = b[0], seen; do { seen = old; old = atomicCAS(b, seen, seen + i); } while (old != seen);",
+        {}},
+       {"((char*)a)[i] = t;", {}},
+       {"if (i == 255) { a[0] = 5; __threadfence(); *(volatile int*)b = 1; } if (i == 0) { while (*(volatile "
+        "int*)b == 0) {} __threadfence(); a[1] = a[0]; }",
+        {}}});
+}
+
+TEST(Checks, EachKindOfMistakeIsFound) {
+  expect_faults({{"s[t] = a[i]; __syncwarp(); a[i] = s[t ^ 32];", {"race"}},
+                 {"s[t] = a[i]; if (t < 16) { __syncwarp(0xffff); a[i] = s[t ^ 16]; }", {"race"}},
+                 {"a[i] = a[(i + 64) % 256];", {"race"}},
+                 {"atomicAdd(b, 1); if (i == 9) a[0] = *(volatile int*)b;", {"race"}},
+                 {"a[i] = 1; __syncthreads(); if (t == 0) s[0] = atomicAdd(b, 1); __syncthreads(); if (s[0] "
+                  "== 3) b[1 + t] = a[t];",
+                  {"race"}},
+                 {"a[i] = a[i - 1 + b[i] * 0 + (i > 0)];", {"out-of-bounds"}},
+                 {"s[t + 1] = 1; __syncthreads(); a[i] = s[1];", {"out-of-bounds"}},
+                 {"a[i] = table[t];", {"out-of-bounds"}},
+                 {"int own[4] = {}; own[a[i] % 4] = 1; a[i] = own[a[i]];", {"out-of-bounds"}},
+                 {"a[i] = *(int*)((char*)b + 2);", {"misaligned"}},
+                 {"if (t > 0) s[t] = 1; __syncthreads(); a[i] = s[t];", {"uninitialized"}},
+                 {"if (t < 32) {\ns[t] = 1;\n__syncthreads();\n}\na[i] = 2;", {"barrier-divergence"}},
+                 {"int* p = (int*)malloc(8); free(p); *(volatile int*)p = 1;", {"use-after-free"}},
+                 {"*(int*)(0x7f0000001000 + 4 * i) = 1;", {"host-pointer"}},
+                 {"*(volatile int*)nullptr = 1;", {"out-of-bounds"}},
+                 {"assert(a[i] < 100);", {"trap"}},
+                 {"asm volatile(\"pmevent 1;\");", {"unsupported"}},
+                 {"if (a[i] < 0) asm volatile(\"pmevent 1;\");", {}}});
+}
+
+TEST(Checks, KernelsThatNeverEndAreStopped) {
+  expect_faults({{"int v = a[i]; while (v != -1) v = (v + b[i]) | 1; a[i] = v;", {"hang"}},
+                 {"while (*(volatile int*)b == 0) {}", {"hang"}}});
+  const ResultPtr recursion = launch(
+      "__device__ __noinline__ int f(int x) { return x == -5 ? 1 : f(x + 1) * x + f(x + 2); }\n"
+      "__global__ void k(int* a) { *a = f(*a); }",
+      {1}, {1});
+  EXPECT_THAT(finding_of(*recursion, FindingKind::Trap).message, HasSubstr("overflows its stack"));
+  const ResultPtr flood =
+      launch(R"(__global__ void k() { for (int i = 0; i < 400; i++) printf("%1000d\n", i); })", {1}, {64});
+  EXPECT_LT(flood->observations->printed.size(), 9 << 20);
+}
+
+TEST(Checks, FindingsDoNotDependOnHowBlocksAreSharedOut) {
+  const KernelPtr kernel =
+      compile("__global__ void k(float* a, int n) { a[blockIdx.x * blockDim.x + threadIdx.x + 100] = 1; }");
+  const auto findings = run(kernel, {1 << 16, Dim3{64}})->findings;
+  for (int again = 0; again < 3; ++again) EXPECT_EQ(run(kernel, {1 << 16, Dim3{64}})->findings, findings);
+  EXPECT_THAT(findings.front().message, HasSubstr("Threads 65436, 65437, 65438 and others"));
+}
+
+TEST(Counters, EqualThoseOfNsightComputeOnAnH100) {
+  const auto rows = read_rows("tests/data/h100_counters.csv");
+  ASSERT_EQ(rows.size(), 29);
+  for (const auto& row : rows) {
+    const std::string& argument = row.at("argument");
+    const ResultPtr result =
+        run(compile_file("tests/data/access_patterns.cu", row.at("kernel")),
+            {1 << 19,
+             Dim3{256},
+             Dim3{64},
+             {},
+             {{argument.substr(0, argument.find('=')), argument.substr(argument.find('=') + 1)}}});
+    for (size_t i = 0; i < 6; ++i) {
+      EXPECT_EQ(std::to_string(result->observations->counters.values.at(i)),
+                row.at(std::string(counter_names.at(i))))
+          << row.at("kernel") << " " << argument << " " << counter_names.at(i);
+    }
+  }
+}
+
+TEST(Hints, NameTheLineThatWastes) {
+  EXPECT_THAT(finding_of(*run(find_built_in("transpose_naive")), FindingKind::Uncoalesced).message,
+              HasSubstr("Line 5 writes 32 sectors for each warp, where 4 would do"));
+  EXPECT_THAT(finding_of(*run(find_built_in("transpose_tiled")), FindingKind::BankConflict).message,
+              HasSubstr("32 times"));
+  EXPECT_EQ(finding_of(*run(find_built_in("branch_by_lane")), FindingKind::Divergence).where.line, 5);
+  EXPECT_THAT(
+      finding_of(*run(find_built_in("saxpy"), {1 << 18, Dim3{32}}), FindingKind::LowOccupancy).message,
+      HasSubstr("block slots"));
+  for (const char* const clean : {"transpose_padded", "branch_by_warp", "saxpy"})
+    EXPECT_THAT(run(find_built_in(clean))->findings, IsEmpty()) << clean;
+}
+
+}  // namespace
+}  // namespace warplens::test

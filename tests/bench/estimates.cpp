@@ -1,0 +1,49 @@
+// The timing model against an H100's times for kernels that it was not fitted to.
+#include <cmath>
+
+#include "analysis/estimate.h"
+#include "backend/recordings.h"
+#include "bench/bench.h"
+
+namespace warplens::bench {
+
+void estimates() {
+  struct Pair {
+    double estimated;
+    double measured;
+  };
+  std::map<std::string, std::vector<Pair>> kernels;
+  std::map<std::string, KernelPtr> compiled;
+  for (const auto& measured : test::read_rows("tests/bench/held_out_h100.csv")) {
+    const std::string& name = measured.at("kernel");
+    if (!compiled.contains(name)) compiled[name] = test::compile_file("tests/bench/held_out.cu", name);
+    const Plan plan = make_plan(
+        {compiled[name],
+         {std::stoull(measured.at("n")), Dim3{static_cast<uint32_t>(std::stoul(measured.at("block")))}}});
+    kernels[name].push_back({analysis::estimate_point(plan, calibrated_profile("h100"), {}).time.median_us(),
+                             std::stod(measured.at("median_us"))});
+  }
+  double total_error = 0;
+  size_t well_ranked = 0;
+  for (const auto& [name, pairs] : kernels) {
+    double error = 0;
+    for (const Pair& pair : pairs)
+      error += std::abs(pair.estimated / pair.measured - 1) / static_cast<double>(pairs.size());
+    const double loss = std::ranges::min(pairs, {}, &Pair::estimated).measured /
+                            std::ranges::min(pairs, {}, &Pair::measured).measured -
+                        1;
+    row(name, fmt::format("error {:.1f}%, its best is {:.1f}% off", 100 * error, 100 * loss));
+    total_error += error;
+    well_ranked += loss <= 0.1 ? 1 : 0;
+  }
+  row("Mean absolute error", fmt::format("{:.1f}%", 100 * total_error / static_cast<double>(kernels.size())),
+      "at most 14%");
+  row("Kernels whose best estimate is within 10% of the best",
+      fmt::format("{} of {}", well_ranked, kernels.size()), "nine in ten");
+  row("A 32-point estimated sweep at n = 2^24, as a whole process", duration_text(microseconds_of([] {
+        test::cli({"sweep", "saxpy", "-n", "2^24", "--block", "32:1024:32", "--estimate", "h100"});
+      })),
+      "1 s");
+}
+
+}  // namespace warplens::bench

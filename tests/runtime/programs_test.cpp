@@ -1,0 +1,101 @@
+// Whole programs through warplens exec.
+#include <gmock/gmock.h>
+
+#include "core/files.h"
+#include "core/text.h"
+#include "support.h"
+
+namespace warplens::test {
+namespace {
+
+using testing::HasSubstr;
+
+std::vector<std::filesystem::path> sources_in(const char* folder) {
+  std::vector<std::filesystem::path> sources;
+  std::error_code missing;
+  for (const auto& entry : std::filesystem::directory_iterator(folder, missing)) {
+    if (entry.path().extension() == ".cu") sources.push_back(entry.path());
+  }
+  std::ranges::sort(sources);
+  return sources;
+}
+
+using Programs = testing::TestWithParam<std::filesystem::path>;
+using Mistakes = testing::TestWithParam<std::filesystem::path>;
+const auto by_stem = [](const auto& each) { return each.param.stem().string(); };
+INSTANTIATE_TEST_SUITE_P(, Programs, testing::ValuesIn(sources_in("tests/programs")), by_stem);
+INSTANTIATE_TEST_SUITE_P(, Mistakes, testing::ValuesIn(sources_in("tests/mistakes")), by_stem);
+
+TEST_P(Programs, PrintWhatAnH100Printed) {
+  const Outcome outcome = cli({"exec", GetParam()});
+  EXPECT_EQ(outcome.output,
+            read_file(std::filesystem::path(GetParam()).replace_extension("stdout"), 1 << 20));
+  EXPECT_EQ(outcome.status, GetParam().stem() == "launch_error_codes" ? 1 : 0) << outcome.errors;
+}
+
+TEST_P(Mistakes, AreReportedAsTheirKindOnAMarkedLine) {
+  const Folder folder;
+  EXPECT_EQ(cli({"exec", GetParam(), "--report", folder / "report.json"}).status, 1);
+  const std::string source = read_file(GetParam(), 1 << 20);
+  const auto lines = split(source, "\n");
+  const Json first = parse_json(read_file(folder / "report.json", 1 << 20)).at("findings").at(0);
+  EXPECT_EQ("// mistake: " + first["kind"].get<std::string>(), lines.front());
+  EXPECT_THAT(std::string(lines.at(first["line"].get<size_t>() - 1)), HasSubstr("// HERE"));
+}
+
+TEST(Exec, StreamsArgumentsAndStatusAreTheProgramsOwnAndAnEditedHeaderIsRebuilt) {
+  const Folder folder;
+  std::filesystem::create_directory(folder / "my headers");
+  folder.write("my headers/extra.h", "#define EXTRA 1\n");
+  folder.write(
+      "other.cu",
+      "__global__ void add(int* v, int x) { *v += x; }\nvoid launch(int* v, int x) { add<<<1, 1>>>(v, x); }");
+  const auto program = folder.write("my program.cu", R"(#include <cstdio>
+    #include "extra.h"
+    void launch(int*, int);
+    __managed__ int value;
+    int main(int, char** argv) { scanf("%d", &value); launch(&value, EXTRA + MORE); cudaDeviceSynchronize(); printf("%s %d", argv[1], value); return 7; })");
+  const std::vector<std::string> command{
+      "exec", program, folder / "other.cu", "-I", folder / "my headers", "-D", "MORE=10", "--", "--json"};
+  const Outcome outcome = cli(command, "100");
+  EXPECT_EQ(outcome.output, "--json 111") << outcome.errors;
+  EXPECT_EQ(outcome.status, 7);
+  folder.write("my headers/extra.h", "#define EXTRA 22\n");
+  EXPECT_EQ(cli(command, "100").output, "--json 132");
+}
+
+TEST(Exec, OldTutorialsCompileWithANoteAndLibrariesAreRefusedWhenReached) {
+  const Folder folder;
+  const Outcome outcome = cli({"exec", folder.write("old.cu", R"(#include "stdafx.h"
+    #include <cutil_inline.h>
+    extern "C" int cublasCreate_v2(void**);
+    int main() { cudaDeviceProp p; cutilSafeCall(cudaGetDeviceProperties(&p, 0)); cudaThreadSynchronize();
+      printf("%d %d", p.warpSize, p.deviceOverlap);
+      return cublasCreate_v2(nullptr); })")});
+  EXPECT_EQ(outcome.output, "32 1") << outcome.errors;
+  EXPECT_THAT(outcome.errors, HasSubstr("today this is cudaDeviceSynchronize"));
+  EXPECT_THAT(outcome.errors,
+              HasSubstr("old.cu:6: error: unsupported: The emulator does not support cublasCreate_v2"));
+}
+
+TEST(Exec, HostSideMistakesNameTheirLines) {
+  const Folder folder;
+  const Outcome outcome =
+      cli({"exec", folder.write("host.cu", R"(int main() { int host[4] = {}, *device; cudaMalloc(&device, 8);
+    cudaMemcpy(device, host, 16, cudaMemcpyHostToDevice);
+    cudaMemcpy(host, device, 8, cudaMemcpyHostToDevice);
+    cudaFree(device); cudaFree(device);
+    return *(volatile int*)device; })")});
+  for (const char* const expected : {":2: error: out-of-bounds", ":3: error: host-pointer",
+                                     ":4: error: use-after-free", ":5: error: host-pointer"})
+    EXPECT_THAT(outcome.errors, HasSubstr(expected));
+}
+
+TEST(Gpu, RunsAWholeProgramToo) {
+  SKIP_WITHOUT_GPU();
+  const Outcome outcome = cli({"exec", "tests/programs/textures.cu", "--device", "gpu"});
+  EXPECT_EQ(outcome.output, read_file("tests/programs/textures.stdout", 1 << 20)) << outcome.errors;
+}
+
+}  // namespace
+}  // namespace warplens::test

@@ -1,0 +1,56 @@
+// What the tests and the benchmarks share.
+#pragma once
+
+#include <QTemporaryDir>
+#include <filesystem>
+
+#include "backend/lab.h"
+#include "catalog/catalog.h"
+#include "core/process.h"
+#include "core/serial.h"
+
+#define SKIP_WITHOUT_GPU() \
+  if (!warplens::test::has_gpu()) GTEST_SKIP() << "there is no GPU"
+
+namespace warplens::test {
+
+class Folder {
+ public:
+  std::filesystem::path operator/(const std::string& name) const {
+    return folder_.filePath(QString::fromStdString(name)).toStdString();
+  }
+  std::filesystem::path write(const std::string& name, std::string_view content) const;
+
+ private:
+  QTemporaryDir folder_;
+};
+
+bool has_gpu();
+// Compiles with NVRTC. Throws InputError with the compiler's messages.
+KernelPtr compile(const std::string& source, const std::string& name = "");
+KernelPtr compile_file(const std::filesystem::path& path, const std::string& name);
+ResultPtr run(const KernelPtr& kernel, const Setup& setup = {}, const std::string& device = "emulator");
+std::vector<double> values_of(const Result& result, const std::string& array);
+// The kinds of its errors and warnings, each once.
+std::vector<std::string> faults_of(const Result& result);
+const Finding& finding_of(const Result& result, FindingKind kind);
+
+struct Outcome {
+  int status = 0;
+  std::string output;
+  std::string errors;
+
+  Json json() const { return parse_json(output); }
+};
+
+Outcome run_command(const std::vector<std::string>& command, const std::string& input = "",
+                    const std::vector<std::string>& environment = {});
+// Runs the warplens program.
+Outcome cli(std::vector<std::string> arguments, const std::string& input = "",
+            const std::vector<std::string>& environment = {});
+// The workers that this process has started.
+std::vector<int> worker_ids();
+// The rows of a file with a heading and no quotes.
+std::vector<std::map<std::string, std::string>> read_rows(const std::filesystem::path& path);
+
+}  // namespace warplens::test
