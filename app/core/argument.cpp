@@ -70,8 +70,10 @@ ArrayData parse_values(std::string_view text, ScalarType type, std::string_view 
 }
 
 ArrayData parse_string(std::string_view text, const ArraySpec& array) {
-  if (size_of(array.type) != 1) throw InputError("{} holds {} values, not text.", array.name, c_name_of(array.type));
-  if (text.size() < 3 || !text.ends_with('"')) throw InputError("{}: put the text between two quotes.", array.name);
+  if (size_of(array.type) != 1)
+    throw InputError("{} holds {} values, not text.", array.name, c_name_of(array.type));
+  if (text.size() < 3 || !text.ends_with('"'))
+    throw InputError("{}: put the text between two quotes.", array.name);
   const auto bytes = std::as_bytes(std::span(text.substr(1, text.size() - 2)));
   return {{bytes.size()}, {bytes.begin(), bytes.end()}};
 }
@@ -100,13 +102,17 @@ void apply_array_argument(std::string_view text, ArraySpec& array) {
 
   const size_t colon = text.find(':');
   const std::string word = lowercased(trimmed(text.substr(0, colon)));
-  if (const auto* const named = std::ranges::find(named_fills, word, &NamedFill::name); named != named_fills.end()) {
+  if (const auto* const named = std::ranges::find(named_fills, word, &NamedFill::name);
+      named != named_fills.end()) {
     array.fill = {.kind = named->kind, .constant = named->constant, .seed = seed_for(array.name)};
   } else if (parse_real(word)) {
-    array.fill = {.kind = Fill::Kind::Constant, .constant = Scalar::parse(array.type, word, array.name).number()};
+    array.fill = {.kind = Fill::Kind::Constant,
+                  .constant = Scalar::parse(array.type, word, array.name).number()};
   } else {
-    throw InputError("{} is an array, and \"{}\" is no way to fill one. Use iota, random, zeros, ones, picture, unset, "
-                     "a number, values such as [3,1,4], or @file.", array.name, text);
+    throw InputError(
+        "{} is an array, and \"{}\" is no way to fill one. Use iota, random, zeros, ones, picture, unset, "
+        "a number, values such as [3,1,4], or @file.",
+        array.name, text);
   }
   if (colon == std::string_view::npos) return;
   array.shape = parse_shape(text.substr(colon + 1), fmt::format("The shape of {}", array.name));
@@ -122,7 +128,8 @@ std::vector<Scalar> parse_scalar_argument(std::string_view text, const Parameter
   }
   const ArrayData data = parse_values(text, parameter.type, parameter.name);
   if (count_of(data.shape) != parameter.channels) {
-    throw InputError("{} takes {}, not {}.", parameter.name, counted(parameter.channels, "value"), count_of(data.shape));
+    throw InputError("{} takes {}, not {}.", parameter.name, counted(parameter.channels, "value"),
+                     count_of(data.shape));
   }
   std::vector<Scalar> values;
   for (size_t at = 0; at < data.bytes.size(); at += size_of(parameter.type)) {

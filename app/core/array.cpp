@@ -37,7 +37,8 @@ void deal(uint64_t seed, uint64_t first, std::span<T> cells) {
     // The deck's size is prime, so every step visits every card.
     const auto step = static_cast<uint32_t>(1 + hand % (deck_size - 1));
     auto card = static_cast<uint32_t>(((hand >> 32) + place * step) % deck_size);
-    for (const uint64_t end = std::min<uint64_t>(cells.size(), done + deck_size - place); done < end; ++done) {
+    for (const uint64_t end = std::min<uint64_t>(cells.size(), done + deck_size - place); done < end;
+         ++done) {
       cells[done] = static_cast<T>(deck[card]);
       card = std::min(card + step, card + step - deck_size);
     }
@@ -92,11 +93,13 @@ void ArraySpec::generate(uint64_t first, std::span<std::byte> cells) const {
       case Fill::Kind::Unset: std::ranges::fill(cells, unset_byte); break;
       case Fill::Kind::Constant: std::ranges::fill(typed, Scalar::from(type, fill.constant).as<T>()); break;
       case Fill::Kind::Iota:
-        for (uint64_t i = 0; i < typed.size(); ++i) typed[i] = static_cast<T>(static_cast<int64_t>(first + i));
+        for (uint64_t i = 0; i < typed.size(); ++i)
+          typed[i] = static_cast<T>(static_cast<int64_t>(first + i));
         break;
       case Fill::Kind::Random: deal(fill.seed, first, typed); break;
       case Fill::Kind::Picture: paint(*this, first, typed); break;
-      case Fill::Kind::Values: std::memcpy(cells.data(), fill.values->data() + first * sizeof(T), cells.size());
+      case Fill::Kind::Values:
+        std::memcpy(cells.data(), fill.values->data() + first * sizeof(T), cells.size());
     }
     if (type == ScalarType::Bool && fill.kind != Fill::Kind::Unset) {
       for (std::byte& cell : cells) cell &= std::byte{1};

@@ -17,7 +17,8 @@ std::string read_file(const std::filesystem::path& path, uint64_t most_bytes) {
   const uint64_t size = std::filesystem::file_size(path, error);
   if (error) throw InputError("Cannot read {}: {}.", path.string(), error.message());
   if (size > most_bytes) {
-    throw InputError("{} is {}, over the limit of {}.", path.string(), bytes_text(size), bytes_text(most_bytes));
+    throw InputError("{} is {}, over the limit of {}.", path.string(), bytes_text(size),
+                     bytes_text(most_bytes));
   }
   std::string content(size, '\0');
   if (!std::ifstream(path, std::ios::binary).read(content.data(), static_cast<std::streamsize>(size))) {

@@ -14,10 +14,11 @@ std::string_view name_of(Severity severity) {
 
 std::string_view name_of(FindingKind kind) {
   constexpr std::array names{
-      "invalid-launch", "out-of-bounds", "host-pointer",  "use-after-free",     "misaligned",
-      "race",           "barrier-divergence", "uninitialized", "hang",          "unsupported",
-      "trap",           "device-fault",  "unwritten",     "disagreement",       "unchecked-error",
-      "idle-lanes",     "uncoalesced",   "bank-conflict", "divergence",         "low-occupancy", "rounding"};
+      "invalid-launch", "out-of-bounds",      "host-pointer",  "use-after-free", "misaligned",
+      "race",           "barrier-divergence", "uninitialized", "hang",           "unsupported",
+      "trap",           "device-fault",       "unwritten",     "disagreement",   "unchecked-error",
+      "idle-lanes",     "uncoalesced",        "bank-conflict", "divergence",     "low-occupancy",
+      "rounding"};
   return names.at(static_cast<size_t>(kind));
 }
 
@@ -36,7 +37,8 @@ void sort_findings(std::vector<Finding>& findings) {
 std::string report_line(const Finding& finding) {
   const std::string place =
       finding.where.line > 0 ? fmt::format("{}:{}: ", finding.where.file, finding.where.line) : "";
-  return fmt::format("{}{}: {}: {}", place, name_of(finding.severity), name_of(finding.kind), finding.message);
+  return fmt::format("{}{}: {}: {}", place, name_of(finding.severity), name_of(finding.kind),
+                     finding.message);
 }
 
 }  // namespace warplens

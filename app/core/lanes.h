@@ -40,11 +40,14 @@ struct ThreadSet {
   }
 
   bool empty() const { return warps == 0; }
-  bool contains(uint32_t thread) const { return (masks[thread / warp_size] >> (thread % warp_size) & 1) != 0; }
+  bool contains(uint32_t thread) const {
+    return (masks[thread / warp_size] >> (thread % warp_size) & 1) != 0;
+  }
   uint32_t lowest() const { return *Bits(warps) * warp_size + *Bits(masks[*Bits(warps)]); }
   uint32_t count() const {
     uint32_t total = 0;
-    for (const uint32_t warp : Bits(warps)) total += masks[warp] == all_lanes ? warp_size : std::popcount(masks[warp]);
+    for (const uint32_t warp : Bits(warps))
+      total += masks[warp] == all_lanes ? warp_size : std::popcount(masks[warp]);
     return total;
   }
 

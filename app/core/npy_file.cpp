@@ -62,9 +62,12 @@ ArrayData parse_npy(std::string_view bytes, ScalarType type) {
   bytes.remove_prefix(header_length);
 
   const std::string_view description = header_entry(header, "descr", "'\"");
-  const auto* const code = std::ranges::find(npy_codes, description.substr(std::min<size_t>(2, description.size())));
+  const auto* const code =
+      std::ranges::find(npy_codes, description.substr(std::min<size_t>(2, description.size())));
   if (code == npy_codes.end()) {
-    throw InputError("the element type {}' is not a plain integer, float32 or float64. Convert it with astype().", description);
+    throw InputError(
+        "the element type {}' is not a plain integer, float32 or float64. Convert it with astype().",
+        description);
   }
   const auto stored = static_cast<ScalarType>(code - npy_codes.begin());
   const bool big_endian = description[1] == '>';
@@ -74,7 +77,8 @@ ArrayData parse_npy(std::string_view bytes, ScalarType type) {
   const uint64_t count = count_of(data.shape);
   const uint32_t size = size_of(stored);
   if (bytes.size() / size < count) {
-    throw InputError("the file is cut short: it holds {} of {} values.", grouped(bytes.size() / size), grouped(count));
+    throw InputError("the file is cut short: it holds {} of {} values.", grouped(bytes.size() / size),
+                     grouped(count));
   }
   const auto* const cells = reinterpret_cast<const std::byte*>(bytes.data());
   if (stored == type && !big_endian && !column_major) {
@@ -83,7 +87,8 @@ ArrayData parse_npy(std::string_view bytes, ScalarType type) {
   }
   data.bytes.reserve(count * size_of(type));
   for (uint64_t i = 0; i < count; ++i) {
-    Scalar value = Scalar::load(stored, cells + size * (column_major ? column_major_index(i, data.shape) : i));
+    Scalar value =
+        Scalar::load(stored, cells + size * (column_major ? column_major_index(i, data.shape) : i));
     if (big_endian) value.bits = __builtin_bswap64(value.bits) >> (64 - 8 * size);
     data.append(converted(value, type));
   }
@@ -91,13 +96,14 @@ ArrayData parse_npy(std::string_view bytes, ScalarType type) {
 }
 
 void write_npy(std::ostream& stream, const ArraySpec& array, std::span<const std::byte> cells) {
-  std::string header = fmt::format("{{'descr': '{}{}', 'fortran_order': False, 'shape': ({},), }}",
-                                   size_of(array.type) == 1 ? '|' : '<', npy_codes.at(static_cast<size_t>(array.type)),
-                                   fmt::join(array.shape, ", "));
+  std::string header = fmt::format(
+      "{{'descr': '{}{}', 'fortran_order': False, 'shape': ({},), }}", size_of(array.type) == 1 ? '|' : '<',
+      npy_codes.at(static_cast<size_t>(array.type)), fmt::join(array.shape, ", "));
   constexpr size_t preamble = 10;
   header.resize(round_up(preamble + header.size() + 1, 64) - preamble, ' ');
   header.back() = '\n';
-  stream << npy_magic << '\1' << '\0' << static_cast<char>(header.size()) << static_cast<char>(header.size() >> 8) << header;
+  stream << npy_magic << '\1' << '\0' << static_cast<char>(header.size())
+         << static_cast<char>(header.size() >> 8) << header;
   stream.write(reinterpret_cast<const char*>(cells.data()), static_cast<std::streamsize>(cells.size()));
 }
 

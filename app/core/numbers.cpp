@@ -42,7 +42,8 @@ std::string with_plain_times(std::string_view text) {
 }
 
 void check_list_size(size_t size, std::string_view what) {
-  if (size > max_sweep_points) throw InputError("{} has more than {} values.", what, grouped(max_sweep_points));
+  if (size > max_sweep_points)
+    throw InputError("{} has more than {} values.", what, grouped(max_sweep_points));
 }
 
 void append_range(std::string_view text, std::string_view what, std::vector<uint64_t>& values) {
@@ -56,7 +57,8 @@ void append_range(std::string_view text, std::string_view what, std::vector<uint
   if (last < first || step < (multiplies ? 2U : 1U) || (multiplies && first == 0)) {
     throw InputError("{}: the range \"{}\" never rises from its first value to its last.", what, text);
   }
-  for (uint64_t value = first; value <= last; value = multiplies ? saturating_product(value, step) : value + step) {
+  for (uint64_t value = first; value <= last;
+       value = multiplies ? saturating_product(value, step) : value + step) {
     values.push_back(value);
     check_list_size(values.size(), what);
   }
@@ -116,7 +118,8 @@ std::vector<uint64_t> parse_counts(std::string_view text, std::string_view what)
   std::vector<uint64_t> values;
   for (const std::string_view item : split(text, ",")) {
     if (item.size() > 1 && item.starts_with('0')) {
-      throw InputError("{}: commas separate values here, so write \"{}\" without grouping digits.", what, text);
+      throw InputError("{}: commas separate values here, so write \"{}\" without grouping digits.", what,
+                       text);
     }
     append_range(item, what, values);
   }

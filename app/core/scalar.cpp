@@ -39,10 +39,12 @@ Scalar holding(ScalarType type, T value) {
 template <class T>
 T parse_floating(std::string_view text, std::string_view what) {
   auto number = parse_real(text);
-  if (!number && (text.ends_with('f') || text.ends_with('F'))) number = parse_real(text.substr(0, text.size() - 1));
+  if (!number && (text.ends_with('f') || text.ends_with('F')))
+    number = parse_real(text.substr(0, text.size() - 1));
   if (!number) throw InputError("{} must be a number, not \"{}\".", what, text);
   const auto value = static_cast<T>(*number);
-  if (std::isinf(value) && std::isfinite(*number)) throw InputError("{} is too large for a float: {}.", what, text);
+  if (std::isinf(value) && std::isfinite(*number))
+    throw InputError("{} is too large for a float: {}.", what, text);
   return value;
 }
 
@@ -50,7 +52,8 @@ template <class T>
 T parse_integer(ScalarType type, std::string_view text, std::string_view what) {
   T exact{};
   const char* const end = text.data() + text.size();
-  if (const auto [stop, error] = std::from_chars(text.data(), end, exact); error == std::errc() && stop == end) {
+  if (const auto [stop, error] = std::from_chars(text.data(), end, exact);
+      error == std::errc() && stop == end) {
     return exact;
   }
   const bool negative = text.starts_with('-');
@@ -108,12 +111,14 @@ std::string Scalar::exact_text() const {
 }
 
 std::string Scalar::text(int digits) const {
-  if (type == ScalarType::Char && bits >= ' ' && bits <= '~') return fmt::format("'{}'", static_cast<char>(bits));
+  if (type == ScalarType::Char && bits >= ' ' && bits <= '~')
+    return fmt::format("'{}'", static_cast<char>(bits));
   if (type == ScalarType::Bool) return bits != 0 ? "true" : "false";
   if (!is_real(type)) return exact_text();
   const double value = number();
   if (std::isnan(value)) return "NaN";
-  if (value == std::floor(value) && std::abs(value) < std::pow(10, digits + 2)) return fmt::format("{:.0f}", value);
+  if (value == std::floor(value) && std::abs(value) < std::pow(10, digits + 2))
+    return fmt::format("{:.0f}", value);
   return fmt::format("{:.{}g}", value, digits);
 }
 

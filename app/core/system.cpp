@@ -21,7 +21,8 @@ uint64_t available_host_memory() {
   if (uint64_t limit = 0; std::ifstream("/sys/fs/cgroup/memory.max") >> limit) {
     available = std::min(available, limit);
   }
-  if (rlimit limit{}; getrlimit(RLIMIT_AS, &limit) == 0) available = std::min<uint64_t>(available, limit.rlim_cur);
+  if (rlimit limit{}; getrlimit(RLIMIT_AS, &limit) == 0)
+    available = std::min<uint64_t>(available, limit.rlim_cur);
   return available;
 }
 

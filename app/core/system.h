@@ -13,7 +13,9 @@ std::filesystem::path executable_folder();
 
 class Stopwatch {
  public:
-  double microseconds() const { return std::chrono::duration<double, std::micro>(Clock::now() - start_).count(); }
+  double microseconds() const {
+    return std::chrono::duration<double, std::micro>(Clock::now() - start_).count();
+  }
 
  private:
   using Clock = std::chrono::steady_clock;

@@ -70,7 +70,8 @@ std::string listed(const std::vector<std::string>& items) {
 }
 
 std::string thread_text(ThreadId id, const Launch& launch) {
-  return fmt::format("thread {} of block {}", index_text(launch.block.index_of(id.thread), launch.block.rank()),
+  return fmt::format("thread {} of block {}",
+                     index_text(launch.block.index_of(id.thread), launch.block.rank()),
                      index_text(launch.grid.index_of(id.block), launch.grid.rank()));
 }
 

@@ -64,7 +64,8 @@ class Cursor {
         place.offset += leb128();
       } else if (operation == in_register) {
         // NVIDIA numbers a register by the characters of its name.
-        for (uint64_t name = leb128(); name != 0; name >>= 8) place.register_name.insert(0, 1, static_cast<char>(name));
+        for (uint64_t name = leb128(); name != 0; name >>= 8)
+          place.register_name.insert(0, 1, static_cast<char>(name));
       } else {
         place = {};
         break;
@@ -76,16 +77,28 @@ class Cursor {
 
   Value value(uint64_t form) {
     switch (form) {
-      case 0x01: case 0x07: case 0x14: return relocated(8);
+      case 0x01:
+      case 0x07:
+      case 0x14: return relocated(8);
       case 0x03: return expression(fixed(2));
       case 0x04: return expression(fixed(4));
-      case 0x05: case 0x12: return relocated(2);
-      case 0x06: case 0x0e: case 0x10: case 0x13: case 0x17: return relocated(4);
+      case 0x05:
+      case 0x12: return relocated(2);
+      case 0x06:
+      case 0x0e:
+      case 0x10:
+      case 0x13:
+      case 0x17: return relocated(4);
       case 0x08: return {.text = string()};
-      case 0x09: case 0x18: return expression(leb128());
+      case 0x09:
+      case 0x18: return expression(leb128());
       case 0x0a: return expression(fixed(1));
-      case 0x0b: case 0x0c: case 0x11: return relocated(1);
-      case 0x0d: case 0x0f: case 0x15: return {leb128()};
+      case 0x0b:
+      case 0x0c:
+      case 0x11: return relocated(1);
+      case 0x0d:
+      case 0x0f:
+      case 0x15: return {leb128()};
       case 0x19: return {1};
       default: throw InputError("The debug information uses the unknown form {:#x}.", form);
     }
@@ -148,10 +161,12 @@ std::map<uint64_t, Entry> read_entries(const Module& module) {
       continue;
     }
     const auto abbreviation = abbreviations.find(code);
-    if (abbreviation == abbreviations.end()) throw InputError("The debug information uses an undefined abbreviation.");
+    if (abbreviation == abbreviations.end())
+      throw InputError("The debug information uses an undefined abbreviation.");
     Entry& entry = entries[offset];
     entry.tag = abbreviation->second.tag;
-    for (const auto& [attribute, form] : abbreviation->second.forms) entry.attributes[attribute] = cursor.value(form);
+    for (const auto& [attribute, form] : abbreviation->second.forms)
+      entry.attributes[attribute] = cursor.value(form);
     if (!parents.empty()) parents.back()->children.push_back(offset);
     if (abbreviation->second.has_children) parents.push_back(&entry);
     if (parents.size() > max_depth) throw InputError("The debug information nests too deeply.");

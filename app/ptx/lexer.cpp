@@ -13,7 +13,8 @@ constexpr bool is_digit(char c) {
 }
 
 constexpr bool is_word_character(char c) {
-  return is_digit(c) || ((c | 0x20) >= 'a' && (c | 0x20) <= 'z') || c == '_' || c == '$' || c == '%' || c == '.';
+  return is_digit(c) || ((c | 0x20) >= 'a' && (c | 0x20) <= 'z') || c == '_' || c == '$' || c == '%' ||
+         c == '.';
 }
 
 size_t word_length(std::string_view text) {
@@ -23,7 +24,8 @@ size_t word_length(std::string_view text) {
     const char c = text[length];
     // Directives may be written without a space between them: .reg.b32
     if (directive && c == '.') break;
-    const bool exponent_sign = (c == '+' || c == '-') && is_digit(text[0]) && (text[length - 1] | 0x20) == 'e' &&
+    const bool exponent_sign = (c == '+' || c == '-') && is_digit(text[0]) &&
+                               (text[length - 1] | 0x20) == 'e' &&
                                text.find_first_not_of("0123456789.") == length - 1;
     if (text.substr(length).starts_with("::")) {
       length += 2;
@@ -108,7 +110,8 @@ uint64_t Lexer::take_integer() {
   }
   uint64_t value = 0;
   const char* const end = digits.data() + digits.size();
-  if (const auto [stop, error] = std::from_chars(digits.data(), end, value, base); error != std::errc() || stop != end) {
+  if (const auto [stop, error] = std::from_chars(digits.data(), end, value, base);
+      error != std::errc() || stop != end) {
     fail("expected an integer");
   }
   advance();

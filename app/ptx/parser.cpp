@@ -44,7 +44,8 @@ class Parser {
     const bool is_extern = lexer_.accept(".extern");
     if (lexer_.at(".visible") || lexer_.at(".weak") || lexer_.at(".common")) lexer_.take();
     if (lexer_.at(".entry") || lexer_.at(".func")) return parse_function();
-    if (!lexer_.at_directive() || !space_named(lexer_.peek().text.substr(1))) lexer_.fail("expected a declaration");
+    if (!lexer_.at_directive() || !space_named(lexer_.peek().text.substr(1)))
+      lexer_.fail("expected a declaration");
     for (Variable& variable : parse_variables(is_extern)) module_.variables.push_back(std::move(variable));
   }
 
@@ -69,7 +70,8 @@ class Parser {
       if (word == ".pragma") skip_statement();
       if (word != ".maxntid" && word != ".reqntid") continue;
       function.max_threads = lexer_.take_integer();
-      while (lexer_.accept(",")) function.max_threads = saturating_product(function.max_threads, lexer_.take_integer());
+      while (lexer_.accept(","))
+        function.max_threads = saturating_product(function.max_threads, lexer_.take_integer());
     }
     if (lexer_.take().text == "{") parse_body(function);
 
@@ -126,7 +128,8 @@ class Parser {
     if (lexer_.accept(".pragma")) return skip_statement();
     if (lexer_.accept(".reg")) return parse_registers(function.scopes[scope], scope);
     const bool is_extern = lexer_.accept(".extern");
-    if (!lexer_.at_directive() || !space_named(lexer_.peek().text.substr(1))) lexer_.fail("unknown directive");
+    if (!lexer_.at_directive() || !space_named(lexer_.peek().text.substr(1)))
+      lexer_.fail("unknown directive");
     for (Variable& variable : parse_variables(is_extern)) declare(function, scope, std::move(variable));
   }
 
@@ -165,7 +168,8 @@ class Parser {
       const Position caller = parse_position();
       const auto [known, is_new] = latest_locations_.try_emplace(caller, module_.locations.size());
       if (is_new) {
-        module_.locations.push_back({static_cast<uint32_t>(std::get<0>(caller)), static_cast<int>(std::get<1>(caller))});
+        module_.locations.push_back(
+            {static_cast<uint32_t>(std::get<0>(caller)), static_cast<int>(std::get<1>(caller))});
       }
       location.inlined_at = known->second;
     }

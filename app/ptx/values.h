@@ -1,4 +1,5 @@
-// The parts of PTX's grammar that spell values: operands, declarations with their initializers, and data sections.
+// The parts of PTX's grammar that spell values: operands, declarations with their initializers, and data
+// sections.
 #pragma once
 
 #include "ptx/lexer.h"
