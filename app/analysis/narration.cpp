@@ -184,7 +184,7 @@ class Narrator {
       // In "a[i] += a[j]" the cell itself is read last, but it stands first.
       std::vector<Touch> as_written = touches;
       if (source_.statement(step.line).find("] = ") == std::string::npos) {
-        std::ranges::stable_partition(as_written, [&](const Touch& touch) {
+        std::stable_partition(as_written.begin(), as_written.end(), [&](const Touch& touch) {
           return touch.array == store->array && touch.index == store->index;
         });
       }

@@ -45,8 +45,8 @@ Recording record(Lab& lab, const std::string& device, bool only_calibrate, const
   for (const Family& family : only_calibrate ? std::span<const Family>() : kernel_families()) {
     for (const Kernel& kernel : family.kernels) {
       control.report("Recording " + kernel.name);
-      for (const std::string_view chart :
-           {"block-size", "copies", "family", kernel.rank == 2 && !kernel.refuses ? "shapes" : "family"}) {
+      for (const std::string_view chart : {"block-size", "array-size", "copies", "family",
+                                           kernel.rank == 2 && !kernel.refuses ? "shapes" : "family"}) {
         const SweepRequest request = standard_sweep(chart, {find_built_in(kernel.name), {}, device});
         if (recording.find(request) == nullptr)
           recording.sweeps[digest_of(request)] = lab.sweep(request, {}, {control.stop});
@@ -116,8 +116,8 @@ std::vector<DeviceProfile> known_profiles() {
   std::vector<DeviceProfile> profiles;
   for (const Recording& recording : known_recordings()) profiles.push_back(recording.device);
   std::ranges::copy(analysis::published_profiles(), std::back_inserter(profiles));
-  std::ranges::stable_partition(profiles,
-                                [](const DeviceProfile& profile) { return profile.rates.has_value(); });
+  std::stable_partition(profiles.begin(), profiles.end(),
+                        [](const DeviceProfile& profile) { return profile.rates.has_value(); });
   std::vector<DeviceProfile> distinct;
   for (const DeviceProfile& profile : profiles) {
     if (profile.multiprocessors > 0 && std::ranges::count(distinct, profile.name, &DeviceProfile::name) == 0)

@@ -42,9 +42,9 @@ Shape header_shape(std::string_view header) {
 
 uint64_t column_major_index(uint64_t index, const Shape& shape) {
   uint64_t place = 0;
-  for (auto extent = shape.rbegin(); extent != shape.rend(); ++extent) {
-    place = place * *extent + index % *extent;
-    index /= *extent;
+  for (size_t axis = shape.size(); axis-- > 0;) {
+    place = place * shape[axis] + index % shape[axis];
+    index /= shape[axis];
   }
   return place;
 }

@@ -8,21 +8,17 @@
 namespace warplens::cuda {
 
 // cuda.h renames many functions to their current versions, and both uses of each name here follow it.
-#define WARPLENS_DRIVER_FUNCTIONS(X)                                                                         \
-  X(cuInit)                                                                                                  \
-  X(cuGetErrorName)                                                                                          \
-  X(cuGetErrorString)                                                                                        \
-  X(cuDriverGetVersion)                                                                                      \
-  X(cuDeviceGetCount)                                                                                        \
-  X(cuDeviceGet)                                                                                             \
-  X(cuDeviceGetName)                                                                                         \
-  X(cuDeviceGetAttribute) X(cuDeviceTotalMem) X(cuDevicePrimaryCtxRetain) X(cuCtxSetCurrent)                 \
-      X(cuCtxSynchronize) X(cuModuleLoadDataEx) X(cuModuleUnload) X(cuModuleGetFunction)                     \
-          X(cuModuleGetGlobal) X(cuFuncGetAttribute) X(cuMemGetInfo) X(cuMemAlloc) X(cuMemFree)              \
-              X(cuMemcpyHtoD) X(cuMemcpyDtoH) X(cuMemcpyDtoD) X(cuMemsetD8) X(cuMemHostAlloc)                \
-                  X(cuMemHostGetDevicePointer) X(cuMemHostRegister) X(cuMemHostUnregister) X(cuLaunchKernel) \
-                      X(cuEventCreate) X(cuEventRecord) X(cuEventElapsedTime)                                \
-                          X(cuOccupancyMaxActiveBlocksPerMultiprocessor)
+// clang-format off
+#define WARPLENS_DRIVER_FUNCTIONS(X) \
+  X(cuInit) X(cuGetErrorName) X(cuGetErrorString) X(cuDriverGetVersion) X(cuDeviceGetCount) \
+  X(cuDeviceGet) X(cuDeviceGetName) X(cuDeviceGetAttribute) X(cuDeviceTotalMem) \
+  X(cuDevicePrimaryCtxRetain) X(cuCtxSetCurrent) X(cuCtxSynchronize) X(cuModuleLoadDataEx) \
+  X(cuModuleUnload) X(cuModuleGetFunction) X(cuModuleGetGlobal) X(cuFuncGetAttribute) X(cuMemGetInfo) \
+  X(cuMemAlloc) X(cuMemFree) X(cuMemcpyHtoD) X(cuMemcpyDtoH) X(cuMemcpyDtoD) X(cuMemsetD8) \
+  X(cuMemHostAlloc) X(cuMemHostGetDevicePointer) X(cuMemHostRegister) X(cuMemHostUnregister) \
+  X(cuLaunchKernel) X(cuEventCreate) X(cuEventRecord) X(cuEventElapsedTime) \
+  X(cuOccupancyMaxActiveBlocksPerMultiprocessor)
+// clang-format on
 
 struct Driver {
 #define WARPLENS_DECLARE(name) decltype(&::name) name = nullptr;  // NOLINT(bugprone-macro-parentheses)

@@ -48,6 +48,7 @@ MainWindow::MainWindow(bool remembers)
   auto* const file = new QToolButton;
   file->setText("Menu ▾");
   file->setAccessibleName("Menu");
+  file->setSizePolicy(QSizePolicy::Fixed, QSizePolicy::Ignored);
   file->setShortcut(Qt::Key_F10);
   file->setPopupMode(QToolButton::InstantPopup);
   file->setMenu(make_menu());

@@ -180,6 +180,7 @@ void draw_legend(QPainter& painter, const QRectF& area, const std::vector<Legend
     const double width = item_width(item) - 16;
     if (at.x() > area.left() && at.x() + width > area.right()) at = {area.left(), at.y() + legend_line};
     draw_mark(painter, {at.x() + 0.5, at.y() + 3.5, 16, 11}, item);
+    if (item.draw_marker) item.draw_marker(at + QPointF(8.5, 9));
     const double text_left = at.x() + width - width_of(item.text, muted());
     draw_text(painter, {text_left, at.y(), area.right() - text_left + 1, legend_line}, item.text, muted());
     at.rx() += item_width(item);

@@ -3,6 +3,7 @@
 
 #include <QPainter>
 #include <QString>
+#include <functional>
 #include <string_view>
 #include <vector>
 
@@ -64,6 +65,7 @@ struct LegendItem {
   Mark mark = Mark::Filled;
   QColor colour;
   QString text;
+  std::function<void(QPointF)> draw_marker;  // on the middle of a line
 };
 
 double legend_height(const std::vector<LegendItem>& items, double width);

@@ -4,6 +4,7 @@
 #include <QInputDialog>
 #include <QProgressBar>
 #include <QStandardItemModel>
+#include <QStyledItemDelegate>
 
 #include "backend/recordings.h"
 #include "backend/report.h"
@@ -17,6 +18,9 @@ TopBar::TopBar(Session& session, OwnSource& own, QLayout* left, QLayout* right)
   setObjectName("bar");
   kernels_->setSizeAdjustPolicy(QComboBox::AdjustToMinimumContentsLengthWithIcon);
   kernels_->setMinimumContentsLength(20);
+  // The default delegate ignores the style sheet, which sets the kernels in from their families' headings.
+  kernels_->setItemDelegate(new QStyledItemDelegate(kernels_));
+  kernels_->view()->setObjectName("kernels");
   QPushButton* const run = make_button(
       "Run", [this] { session_.run(); }, "primary");
   run->setShortcut(Qt::Key_F5);
@@ -62,11 +66,11 @@ void TopBar::list_kernels() {
     static_cast<QStandardItemModel*>(kernels_->model())->item(kernels_->count() - 1)->setEnabled(false);
   };
   if (!own_.kernels().empty()) heading(own_.name());
-  for (int i = 0; const KernelPtr& kernel : own_.kernels()) kernels_->addItem("  " + qstr(kernel->name), i++);
+  for (int i = 0; const KernelPtr& kernel : own_.kernels()) kernels_->addItem(qstr(kernel->name), i++);
   for (const Family& family : kernel_families()) {
     heading(family.title);
     for (const Kernel& kernel : family.kernels)
-      kernels_->addItem("  " + qstr(kernel.title) + (kernel.faulty ? " (faulty)" : ""), qstr(kernel.name));
+      kernels_->addItem(qstr(kernel.title) + (kernel.faulty ? " (faulty)" : ""), qstr(kernel.name));
   }
   kernels_->view()->setMinimumWidth(static_cast<int>(370 * theme().scale));
   show_experiment();

@@ -141,7 +141,9 @@ using namespace warplens::runtime;
 
 // NOLINTBEGIN(bugprone-reserved-identifier, readability-identifier-naming)
 WARPLENS_EXPORT void** __cudaRegisterFatBinary(void* wrapper) {
-  return reinterpret_cast<void**>(&state().binaries.emplace_back(ptx_in(wrapper)));
+  Binary& binary = state().binaries.emplace_back();
+  binary.ptx = ptx_in(wrapper);
+  return reinterpret_cast<void**>(&binary);
 }
 
 WARPLENS_EXPORT void __cudaRegisterFatBinaryEnd(void** /*binary*/) {}

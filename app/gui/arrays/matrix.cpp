@@ -180,17 +180,22 @@ void MatrixPanels::bring_into_view(Panel& panel, Point3 cell) {
 void MatrixPanels::draw_values(QPainter& painter, const Panel& panel, const Colourer& colourer) {
   const bool as_image = !colourer && !session_.selection().step && panel.pitch < 8;
   if (as_image || !panel.shows_cells()) return draw_tiles(painter, panel);
+  // One size of type for all cells, set by the longest whole number.
+  const auto [lowest, highest] = value_range(*session_.result(), panel.array);
+  const double digits = std::floor(std::log10(std::max({1.0, -10 * lowest, highest}))) + 1;
+  const double type_size = std::clamp(std::floor((panel.pitch - 6) / (0.6 * digits)), 8.0, 14.0);
   // Without smoothing, neighbouring cells leave no seams, and thousands of them are quick.
   painter.setRenderHint(QPainter::Antialiasing, panel.pitch >= 14);
   panel.for_each_slice([&](int64_t slice, QPoint first, QPoint end) {
     for (int y = first.y(); y < end.y(); ++y) {
-      for (int x = first.x(); x < end.x(); ++x) draw_cell(painter, panel, {x, y, slice}, colourer);
+      for (int x = first.x(); x < end.x(); ++x) draw_cell(painter, panel, {x, y, slice}, colourer, type_size);
     }
   });
   painter.setRenderHint(QPainter::Antialiasing);
 }
 
-void MatrixPanels::draw_cell(QPainter& painter, const Panel& panel, Point3 cell, const Colourer& colourer) {
+void MatrixPanels::draw_cell(QPainter& painter, const Panel& panel, Point3 cell, const Colourer& colourer,
+                             double type_size) {
   const ArraySpec& array = session_.result()->plan.arrays[panel.array];
   const int64_t index = panel.plane.index_of(cell);
   const double inset = panel.pitch >= 14 ? 0.75 : 0;
@@ -216,7 +221,7 @@ void MatrixPanels::draw_cell(QPainter& painter, const Panel& panel, Point3 cell,
         : painter.fillRect(box, theme().tint(theme().warning, (cell[0] + cell[1]) % 4 == 0 ? 0.5 : 0));
   }
   if (value && panel.pitch >= 16 && array.channels == 1)
-    draw_value(painter, box, *value, {Face::Code, 13, Theme::ink_on(fill.value_or(theme().cell))});
+    draw_value(painter, box, *value, {Face::Code, type_size, Theme::ink_on(fill.value_or(theme().cell))});
   if (finished && panel.pitch >= 8 && session_.inspection().expected_value(panel.array, index))
     draw_cross(painter, box);
 }
@@ -275,7 +280,8 @@ void MatrixPanels::draw_tiles(QPainter& painter, const Panel& panel) {
           continue;
         }
         const double scale = 1 / (panel.pitch * step);
-        painter.drawImage(shown, *image,
+        // On whole pixels, or tiles leave seams.
+        painter.drawImage(QRectF(shown.topLeft().toPoint(), shown.bottomRight().toPoint().toPointF()), *image,
                           QRectF((shown.topLeft() - box.topLeft()) * scale, shown.size() * scale));
       }
     }

@@ -72,7 +72,8 @@ class MatrixPanels {
   void reveal(analysis::Point3 cell);
 
  private:
-  void draw_cell(QPainter& painter, const Panel& panel, analysis::Point3 cell, const Colourer& colourer);
+  void draw_cell(QPainter& painter, const Panel& panel, analysis::Point3 cell, const Colourer& colourer,
+                 double type_size);
   void draw_tiles(QPainter& painter, const Panel& panel);
   const QImage* tile(const Panel& panel, int64_t slice, QPoint corner, int step);
   void draw_rulers(QPainter& painter, const Panel& panel) const;

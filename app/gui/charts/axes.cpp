@@ -71,7 +71,7 @@ QString formatted(double value, Unit unit) {
     case Unit::Times: return qstr(significant(value, value < 10 ? 3 : 2)) + "×";
     case Unit::Plain: break;
   }
-  return qstr(significant(std::abs(value) < 1e-300 ? 0 : value, 4));
+  return qstr(significant(std::abs(value) < 1e-300 ? 0 : value, std::abs(value) < 999.5 ? 4 : 3));
 }
 
 void set_up_axis(QCPAxis& target, const Axis& axis, const std::vector<double>& values, double length,
@@ -95,14 +95,22 @@ void set_up_axis(QCPAxis& target, const Axis& axis, const std::vector<double>& v
   target.setRange(range);
 
   const bool horizontal = target.orientation() == Qt::Horizontal;
+  Ticks wanted = axis.ticks.empty() ? round_ticks(axis, range, length, horizontal ? 78 : 28) : axis.ticks;
+  // Where not all of a sweep's sizes can be labelled, the roundest in binary are.
+  if (!axis.ticks.empty() && axis.unit == Unit::Count) {
+    std::ranges::stable_sort(wanted, std::greater(), [&](const auto& tick) {
+      const auto size = static_cast<uint64_t>(tick.first);
+      return axis.logarithmic ? -std::popcount(size) : std::countr_zero(size);
+    });
+  }
   Ticks kept;
-  double free_from = -INFINITY;
-  for (const auto& [value, label] :
-       axis.ticks.empty() ? round_ticks(axis, range, length, horizontal ? 78 : 28) : axis.ticks) {
+  std::vector<std::pair<double, double>> taken;
+  for (const auto& [value, label] : wanted) {
     const double at = (scaled(value) - low) / (high - low) * length;
     const double half = horizontal ? width_of(label, muted()) / 2 + 6 : 9;
-    if (at - half < free_from || (horizontal && at + half > length + 22)) continue;
-    free_from = at + half;
+    const auto overlaps = [&](const auto& other) { return std::abs(at - other.first) < half + other.second; };
+    if (std::ranges::any_of(taken, overlaps) || (horizontal && at + half > length + 22)) continue;
+    taken.emplace_back(at, half);
     kept.emplace_back(value, label);
   }
   dress(target, axis, kept);

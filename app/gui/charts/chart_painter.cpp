@@ -13,6 +13,20 @@ bool has_value(const ChartPoint& point) {
   return std::isfinite(point.y);
 }
 
+// Each series has a shape of its own, so that colour is not the only cue. Only measured times are filled.
+QCPScatterStyle marker_of(const Series& series, size_t number) {
+  if (series.style == Style::Line || series.style == Style::Steps) return {};
+  constexpr std::array shapes{
+      QCPScatterStyle::ssCircle,  QCPScatterStyle::ssSquare,           QCPScatterStyle::ssTriangle,
+      QCPScatterStyle::ssDiamond, QCPScatterStyle::ssTriangleInverted, QCPScatterStyle::ssCross,
+      QCPScatterStyle::ssPlus};
+  const bool hollow = series.style != Style::Solid && series.style != Style::Dots;
+  return {shapes.at(number % shapes.size()), QPen(series.colour, 1.5), hollow ? theme().card : series.colour,
+          series.points.size() > 64 ? 2.0
+          : number == 0             ? 5.5
+                                    : 6.5};
+}
+
 void style_graph(QCPGraph& graph, const Series& series) {
   const bool broken = series.style == Style::Estimated || series.style == Style::Emulator;
   QPen pen = broken ? dashed(series.colour, 2) : QPen(series.colour, 2);
@@ -22,14 +36,6 @@ void style_graph(QCPGraph& graph, const Series& series) {
   graph.setLineStyle(series.style == Style::Dots    ? QCPGraph::lsNone
                      : series.style == Style::Steps ? QCPGraph::lsStepRight
                                                     : QCPGraph::lsLine);
-  if (series.style == Style::Line || series.style == Style::Steps) return;
-  const double size = series.points.size() > 64 ? 3 : 6;
-  const auto shape = series.style == Style::Estimated  ? QCPScatterStyle::ssDiamond
-                     : series.style == Style::Emulator ? QCPScatterStyle::ssSquare
-                                                       : QCPScatterStyle::ssCircle;
-  const bool hollow = series.style == Style::Recorded || series.style == Style::Estimated;
-  graph.setScatterStyle(
-      {shape, QPen(series.colour, hollow ? 1.5 : 0.5), hollow ? theme().card : series.colour, size});
 }
 
 }  // namespace
@@ -37,7 +43,7 @@ void style_graph(QCPGraph& graph, const Series& series) {
 ChartPainter::ChartPainter() = default;
 ChartPainter::~ChartPainter() = default;
 
-std::vector<LegendItem> ChartPainter::legend() const {
+std::vector<LegendItem> ChartPainter::legend(QCPPainter& painter) const {
   using enum LegendItem::Mark;
   std::vector<LegendItem> items;
   bool any_bad = false;
@@ -46,7 +52,14 @@ std::vector<LegendItem> ChartPainter::legend() const {
                       : chart_.kind == ChartSpec::Kind::Bars || series.style == Style::Dots ? Solid
                       : series.style == Style::Estimated || series.style == Style::Emulator ? DashedLine
                                                                                             : Line;
+    const auto draw_marker = [&painter,
+                              marker = marker_of(series, &series - chart_.series.data())](QPointF at) {
+      marker.applyTo(&painter, Qt::NoPen);
+      marker.drawShape(&painter, at);
+    };
     if (!series.name.isEmpty()) items.push_back({mark, series.colour, series.name});
+    if (!series.name.isEmpty() && (mark == Line || mark == DashedLine))
+      items.back().draw_marker = draw_marker;
     any_bad = any_bad || std::ranges::any_of(series.points, &ChartPoint::bad);
   }
   if (any_bad) items.push_back({None, {}, "× " + chart_.bad_means});
@@ -78,7 +91,7 @@ void ChartPainter::paint(QCPPainter& painter, const QRectF& area, ChartSpec char
   QRectF body = area.adjusted(0, draw_heading(painter, area), 0, 0);
   if (!chart_.remark.isEmpty())
     body.setTop(body.top() + 3 + draw_wrapped(painter, body, chart_.remark, {Face::Text, 12}));
-  const auto items = legend();
+  const auto items = legend(painter);
   const double footer = legend_height(items, area.width());
   draw_legend(painter, {area.left(), area.bottom() - footer, area.width(), footer}, items);
   body.setBottom(body.bottom() - footer);
@@ -141,6 +154,7 @@ void ChartPainter::plot_lines(QSizeF size) {
     }
     plot_->addGraph()->setData(x, y[0]);
     style_graph(*plot_->graph(), series);
+    plot_->graph()->setScatterStyle(marker_of(series, &series - chart_.series.data()));
   }
   for (const ChartSpec::Callout& callout : chart_.callouts) {
     xs.push_back(callout.x);
@@ -236,11 +250,12 @@ void ChartPainter::plot_bars(QSizeF size) {
   for (const Series& series : chart_.series) {
     for (const ChartPoint& point : series.points) {
       names.ticks.emplace_back(names.ticks.size(), point.label);
-      values.push_back(point.y);
+      values.push_back(std::max(point.y, point.high));
       label_width = std::max(label_width, width_of(point.tip, muted()));
       name_width = std::max(name_width, width_of(point.label, muted()));
     }
   }
+  for (const ChartSpec::Limit& limit : chart_.limits) values.push_back(limit.y);
   const double thickness = std::min(0.68, 30 * static_cast<double>(names.ticks.size()) / size.height());
   double place = 0;
   for (Series& series : chart_.series) {
@@ -265,6 +280,13 @@ void ChartPainter::plot_bars(QSizeF size) {
 }
 
 void ChartPainter::letter_bars(QPainter& painter, const QRectF& inside) {
+  for (const ChartSpec::Limit& limit : chart_.limits) {
+    const double x = pixel_of(limit.y, 0).x();
+    painter.setPen(dashed(theme().muted));
+    painter.drawLine(QLineF(x, inside.top(), x, inside.bottom()));
+    draw_text(painter, {inside.left(), inside.top(), x - inside.left() - 5, 14}, limit.label, muted(11),
+              Qt::AlignRight);
+  }
   for (const Series& series : chart_.series) {
     for (const ChartPoint& point : series.points) {
       QPointF end = pixel_of(has_value(point) ? point.y : 0, point.x);
@@ -272,8 +294,12 @@ void ChartPainter::letter_bars(QPainter& painter, const QRectF& inside) {
         painter.setPen(QPen(theme().ink, 1.2));
         painter.drawLine(QLineF(pixel_of(point.low, point.x), end = pixel_of(point.high, point.x)));
       }
-      draw_text(painter, {end.x() + 6, end.y() - 8, inside.right() + 14 - end.x() - 6, 16},
-                (point.bad ? "× " : "") + point.tip, {Face::Text, 12, point.bad ? theme().bad : theme().ink});
+      const QRectF room(end.x() + 6, end.y() - 8, inside.right() + 14 - end.x() - 6, 16);
+      if (!chart_.limits.empty())
+        painter.fillRect(room & QRectF(room.topLeft(), QSizeF(width_of(point.tip, muted()), 16)),
+                         theme().card);
+      draw_text(painter, room, (point.bad ? "× " : "") + point.tip,
+                {Face::Text, 12, point.bad ? theme().bad : theme().ink});
       targets_.emplace_back(QRectF(inside.left(), end.y() - 14, inside.width(), 28), &point);
     }
   }
@@ -325,7 +351,7 @@ void ChartPainter::letter_heat(QPainter& painter) {
   }
   for (const ChartSpec::Callout& callout : chart_.callouts)
     draw_box(painter, cell_at(callout.x, callout.y).adjusted(1.5, 1.5, -1.5, -1.5), Qt::transparent,
-             {callout.colour, 3}, 2);
+             callout.text == "best" ? QPen(callout.colour, 3) : dashed(callout.colour, 2.5), 2);
 }
 
 const ChartPoint* ChartPainter::point_near(QPointF at) const {

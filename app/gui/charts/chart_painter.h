@@ -24,7 +24,7 @@ class ChartPainter {
   QPointF place_of(const ChartPoint& point) const;
 
  private:
-  std::vector<LegendItem> legend() const;
+  std::vector<LegendItem> legend(QCPPainter& painter) const;
   double draw_heading(QPainter& painter, const QRectF& area) const;
   void plot_lines(QSizeF size);
   void plot_bars(QSizeF size);

@@ -61,10 +61,10 @@ ChartSpec samples_chart(const Result& result) {
                               .tip = formatted(sample, Unit::Time)});
   // Three digits cannot tell the ticks of a narrow spread apart.
   chart.y.from_zero = true;
-  chart.limits.push_back(
-      {time.median_us(),
-       qstr(fmt::format("median {}, quartiles {} to {}", duration_text(time.median_us()),
-                        duration_text(time.quantile_us(0.25)), duration_text(time.quantile_us(0.75))))});
+  chart.remark =
+      qstr(fmt::format("Median {}, quartiles {} to {}", duration_text(time.median_us()),
+                       duration_text(time.quantile_us(0.25)), duration_text(time.quantile_us(0.75))));
+  chart.limits.push_back({time.median_us(), ""});
   const auto floor = result.phases.find(Phase::TimerFloor);
   if (floor != result.phases.end() && time.median_us() < 10 * floor->second.median_us()) {
     chart.limits.push_back(
@@ -211,6 +211,9 @@ ChartSpec roofline_chart(const Result& result, const DeviceProfile& device,
                             qstr(fmt::format("{}{} GFLOP/s at {} per byte", time_us > 0 ? "" : "at most ",
                                              significant(rate), significant(intensity))),
                             theme().selected});
+  if (device.rates && time_us > 0 && time_us < 3 * device.rates->launch_us)
+    chart.remark =
+        "This launch is too small to come near the roof: most of its time is the cost of launching.";
   if (rate > roof) chart.remark = "It lies above the roof because the caches answer many of its requests.";
   return chart;
 }

@@ -259,7 +259,7 @@ class SweepChart {
           std::ranges::find(axis.ticks, static_cast<double>(value), &std::pair<double, QString>::first) -
           axis.ticks.begin());
     };
-    Series& series = chart_.series.emplace_back(Series{"slow to fast; the green frame is the best"});
+    Series& series = chart_.series.emplace_back(Series{"slow to fast; the solid frame is the best"});
     for (Point point : sweep_.points) {
       ChartPoint& cell = series.points.emplace_back(chart_point(point, place(chart_.x, across.value(point))));
       cell.y = place(chart_.y, up.value(point));
@@ -267,10 +267,10 @@ class SweepChart {
       cell.low = -std::log(point.time.median_us());
       cell.label = value_text(point);
       if (&point == best_ || (&across == &by_width && point.launch.block == view_.own_block))
-        chart_.callouts.push_back(
-            {cell.x, cell.y, "", &point == best_ ? QColor(0x087f5b) : theme().selected});
+        chart_.callouts.push_back({cell.x, cell.y, &point == best_ ? "best" : "yours",
+                                   &point == best_ ? QColor(0x087f5b) : theme().selected});
     }
-    if (chart_.callouts.size() > 1) series.name += ", the orange one yours";
+    if (chart_.callouts.size() > 1) series.name += ", the dashed one yours";
     for (Axis* const axis : {&chart_.x, &chart_.y}) {
       for (size_t i = 0; i < axis->ticks.size(); ++i) axis->ticks[i].first = static_cast<double>(i);
     }
@@ -289,6 +289,7 @@ class SweepChart {
       chart_.series.push_back(
           {"", &point == best_ ? theme().good : theme().accent, style_of(point.time.source), {bar}});
     }
+    if (best_ != nullptr && devices_.size() == 1) add_limits(true);
   }
 
   void copies() {
@@ -328,7 +329,9 @@ class SweepChart {
       chart_.series.push_back(series);
     }
     const bool on_gpu = best_ != nullptr && best_->time.source != TimeSource::Emulator;
-    if (on_gpu && !mark_break_even(1, "") && !mark_break_even(2, "with pinned memory, "))
+    const bool pageable_wins = on_gpu && mark_break_even(1, "");
+    const bool pinned_wins = on_gpu && mark_break_even(2, "pinned, ");
+    if (on_gpu && !pageable_wins && !pinned_wins)
       chart_.remark = "With the copies, the GPU does not overtake the CPU loop at these sizes.";
     std::erase_if(chart_.series, [](const Series& series) { return series.points.empty(); });
   }

@@ -50,7 +50,7 @@ void FlowLayout::arrange(const Plan& plan, const QRectF& whole) {
     }
     if (i == rows.size()) break;
     rows[i].area = {area.left(), y, area.width(), row_height};
-    rows[i].has_ruler = i == 0 || (i + 1 == rows.size() && rows[i].is_output);
+    rows[i].has_ruler = rows[i].is_output ? i + 1 == rows.size() : i == 0;
     y += row_height;
   }
 }
