@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include <QRegularExpression>
 #include <algorithm>
 #include <charconv>
 
@@ -55,6 +56,20 @@ bool is_size(const Parameter& parameter) {
                                      "num", "elem", "total", "depth", "dim", "pitch"}));
 }
 
+// A kernel that is not told its size has it from a constant, such as "#define N 512" or "const int N = 1 <<
+// 10".
+std::optional<uint64_t> constant_size(const std::string& source, int rank) {
+  static const QRegularExpression definition(
+      R"((?:#define\s+|\b)(?:N|SIZE|ARRAY_SIZE|NUM_ELEMENTS|WIDTH|DIM)\b *=? *\(? *(\d{1,8}) *(?:(<<|\*) *(\d{1,6}) *)?\)?\s*[;,\n/])");
+  constexpr double most_elements = 1 << 24;
+  const QRegularExpressionMatch match = definition.match(QString::fromStdString(source));
+  const double operand = match.captured(3).toDouble();
+  const double size =
+      match.captured(1).toDouble() * (match.captured(2) == "*" ? operand : std::exp2(operand));
+  if (size < 1 || std::pow(size, rank) > most_elements) return std::nullopt;
+  return static_cast<uint64_t>(size);
+}
+
 class Description {
  public:
   explicit Description(Kernel& kernel)
@@ -68,6 +83,8 @@ class Description {
     find_rank();
     const bool has_size = describe_scalars();
     guess_block(has_size);
+    if (!has_size)
+      kernel_.default_n = constant_size(kernel_.code.source, kernel_.rank).value_or(kernel_.default_n);
     for (const Parameter& parameter : kernel_.parameters) {
       if (parameter.is_array)
         kernel_.arrays.push_back(parameter.symbol.empty() ? describe_argument(parameter)

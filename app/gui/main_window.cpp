@@ -5,6 +5,7 @@
 #include <QDropEvent>
 #include <QMessageBox>
 #include <QMimeData>
+#include <QScreen>
 #include <QSettings>
 #include <QSplitter>
 #include <QThread>
@@ -16,7 +17,6 @@
 #include "gui/charts/sweep_dialog.h"
 #include "gui/export_dialog.h"
 #include "gui/figure_file.h"
-#include "gui/launch/launch_panel.h"
 #include "gui/widgets.h"
 
 namespace warplens::gui {
@@ -37,6 +37,7 @@ QSplitter* make_splitter(Qt::Orientation orientation, QWidget* first, QWidget* s
 
 MainWindow::MainWindow(bool remembers)
     : remembers_(remembers),
+      launch_(new LaunchPanel(session_)),
       source_(new SourcePanel(session_, own_)),
       views_(new ViewPanel(session_)),
       program_(new ProgramPanel(session_)),
@@ -64,9 +65,9 @@ MainWindow::MainWindow(bool remembers)
   top_ = new TopBar(session_, own_, line_up<QHBoxLayout>({sweep}),
                     line_up<QHBoxLayout>({present, exports, file}));
 
-  auto* const launch = new LaunchPanel(session_);
-  launch->setSizePolicy(QSizePolicy::Preferred, QSizePolicy::Maximum);
-  auto* const left = line_up<QVBoxLayout>({launch, source_}, 10);
+  launch_->setSizePolicy(QSizePolicy::Preferred, QSizePolicy::Maximum);
+  source_->setSizePolicy(QSizePolicy::Preferred, QSizePolicy::Ignored);
+  auto* const left = line_up<QVBoxLayout>({launch_, source_}, 10);
   left->setStretch(1, 1);
   source_->setMinimumHeight(270);
   rows_ = make_splitter(Qt::Vertical, views_, charts_);
@@ -106,6 +107,8 @@ MainWindow::MainWindow(bool remembers)
     if (view.contains("step")) session_.select_step(QString::fromStdString(view["step"]).toULongLong());
   });
   if (!remembers_) return;
+  constexpr QSize window_frame(0, 30);
+  resize(size().boundedTo(screen()->availableSize() - window_frame));
   const QSettings settings;
   restoreGeometry(settings.value("geometry").toByteArray());
   columns_->restoreState(settings.value("columns").toByteArray());
@@ -134,6 +137,7 @@ QStringList MainWindow::view_names() const {
 void MainWindow::restyle() {
   apply_theme(dark_, presenting_ ? presenting_scale : 1);
   source_->apply_colours();
+  resizeEvent(nullptr);
   if (session_.result()) emit session_.result_changed();
 }
 
@@ -276,6 +280,11 @@ void MainWindow::note_recent(const std::filesystem::path& path) {
   QStringList recent = QStringList{qstr(absolute(path).string())} + settings.value("recent").toStringList();
   recent.removeDuplicates();
   settings.setValue("recent", recent.mid(0, 8));
+}
+
+void MainWindow::resizeEvent(QResizeEvent* /*event*/) {
+  constexpr int roomy_height = 740;
+  launch_->set_compact(height() < roomy_height * theme().scale);
 }
 
 void MainWindow::closeEvent(QCloseEvent* /*event*/) {

@@ -4,6 +4,7 @@
 #include <QMainWindow>
 
 #include "gui/charts/chart_panel.h"
+#include "gui/launch/launch_panel.h"
 #include "gui/program/program_panel.h"
 #include "gui/source/source_panel.h"
 #include "gui/top_bar.h"
@@ -44,6 +45,7 @@ class MainWindow : public QMainWindow {
   StatusLine& status() { return *status_; }
 
  protected:
+  void resizeEvent(QResizeEvent* event) override;
   void closeEvent(QCloseEvent* event) override;
   void dragEnterEvent(QDragEnterEvent* event) override;
   void dropEvent(QDropEvent* event) override;
@@ -63,6 +65,7 @@ class MainWindow : public QMainWindow {
   bool presenting_ = false;
   bool dark_ = theme().dark;
   TopBar* top_ = nullptr;
+  LaunchPanel* launch_;
   SourcePanel* source_;
   ViewPanel* views_;
   ProgramPanel* program_;

@@ -4,7 +4,6 @@
 #include <QInputDialog>
 #include <QProgressBar>
 #include <QStandardItemModel>
-#include <QStyledItemDelegate>
 
 #include "backend/recordings.h"
 #include "backend/report.h"
@@ -18,8 +17,7 @@ TopBar::TopBar(Session& session, OwnSource& own, QLayout* left, QLayout* right)
   setObjectName("bar");
   kernels_->setSizeAdjustPolicy(QComboBox::AdjustToMinimumContentsLengthWithIcon);
   kernels_->setMinimumContentsLength(20);
-  // The default delegate ignores the style sheet, which sets the kernels in from their families' headings.
-  kernels_->setItemDelegate(new QStyledItemDelegate(kernels_));
+
   kernels_->view()->setObjectName("kernels");
   QPushButton* const run = make_button(
       "Run", [this] { session_.run(); }, "primary");
@@ -27,6 +25,8 @@ TopBar::TopBar(Session& session, OwnSource& own, QLayout* left, QLayout* right)
   run->setToolTip("Run again (F5)");
   setLayout(line_up<QHBoxLayout>(
       {make_label("Warplens  ", "brand"), kernels_, devices_, run, left, nullptr, right}, 8, {16, 8, 12, 8}));
+
+  static_cast<QBoxLayout*>(layout())->setStretchFactor(kernels_, 100);
   list_kernels();
   devices_->addItem("Emulator", "emulator");
   devices_->addItem("Another machine…");
@@ -80,6 +80,7 @@ void TopBar::show_experiment() {
   const Experiment& experiment = session_.experiment();
   if (!experiment.kernel) return;
   const auto own = std::ranges::find(own_.kernels(), experiment.kernel);
+  kernels_->setMaximumWidth(static_cast<int>(330 * theme().scale));
   kernels_->setPlaceholderText(qstr(experiment.kernel->name));
   kernels_->setCurrentIndex(experiment.kernel->built_in   ? kernels_->findData(qstr(experiment.kernel->name))
                             : own != own_.kernels().end() ? static_cast<int>(own - own_.kernels().begin()) + 1

@@ -22,13 +22,14 @@ ViewPanel::ViewPanel(Session& session)
       {"warps", new WarpsView(session)},
       {"multiprocessors", new MultiprocessorsView(session)},
       {"host", new HostView(session)}};
-  auto* const top = line_up<QHBoxLayout>({tabs_, nullptr}, 2, {4, 0, 0, 0});
+  auto* const controls = line_up<QHBoxLayout>({nullptr}, 2);
   for (const auto& [name, view] : views) {
     names_ << name;
     tabs_->addTab(view->accessibleName());
     pages_->addWidget(view);
-    top->addWidget(controls_.emplace_back(view->make_controls()));
+    controls->addWidget(controls_.emplace_back(view->make_controls()));
   }
+  auto* const top = new TabRow(line_up<QHBoxLayout>({tabs_, nullptr}), controls);
   auto* const column = line_up<QVBoxLayout>({top, pages_, make_frame("rule"), replay_}, 4, {12, 6, 12, 5});
   column->setStretch(1, 1);
   setLayout(column);
@@ -40,6 +41,7 @@ ViewPanel::ViewPanel(Session& session)
     const auto tab = static_cast<int>(names_.indexOf("shared"));
     if (tabs_->isTabVisible(tab) != (has_shared || tabs_->currentIndex() == tab))
       tabs_->setTabVisible(tab, !tabs_->isTabVisible(tab));
+    tabs_->updateGeometry();
   });
   show_tab(0);
 }
@@ -60,6 +62,7 @@ bool ViewPanel::show_view(const QString& name) {
   const auto tab = static_cast<int>(names_.indexOf(name));
   if (tab < 0) return false;
   if (!tabs_->isTabVisible(tab)) tabs_->setTabVisible(tab, true);
+  tabs_->updateGeometry();
   tabs_->setCurrentIndex(tab);
   return true;
 }

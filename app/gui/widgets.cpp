@@ -91,6 +91,20 @@ void clear_layout(QLayout* layout) {
   }
 }
 
+TabRow::TabRow(QLayout* tabs, QLayout* controls) {
+  setLayout(line_up<QHBoxLayout>({tabs, controls}, 2, {4, 0, 0, 0}));
+  setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Fixed);
+}
+
+bool TabRow::event(QEvent* event) {
+  if (event->type() == QEvent::Resize || event->type() == QEvent::LayoutRequest) {
+    auto& row = *static_cast<QBoxLayout*>(layout());
+    const bool fits = row.itemAt(0)->sizeHint().width() + row.itemAt(1)->sizeHint().width() + 6 <= width();
+    row.setDirection(fits ? QBoxLayout::LeftToRight : QBoxLayout::TopToBottom);
+  }
+  return QWidget::event(event);
+}
+
 ClickableRow::ClickableRow(const QString& mark, const QString& text, const char* kind,
                            std::function<void()> clicked)
     : clicked_(std::move(clicked)) {

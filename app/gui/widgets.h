@@ -43,6 +43,15 @@ Layout* line_up(std::initializer_list<QObject*> items, int spacing = 8, QMargins
   return layout;
 }
 
+// Tabs with controls at their right, or under them where the tabs would otherwise be cut.
+class TabRow : public QWidget {
+ public:
+  TabRow(QLayout* tabs, QLayout* controls);
+
+ protected:
+  bool event(QEvent* event) override;
+};
+
 // A row of wrapping text that works as a button, for the mouse and the keyboard.
 class ClickableRow : public QFrame {
  public:

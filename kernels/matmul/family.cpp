@@ -29,7 +29,7 @@ Family matmul_family() {
                         "the tiles are full, and the other until everyone has finished with them.",
                         {{"Step from barrier to barrier", {}, "", "shared"}, {"Take the second barrier away", {}, "matmul_no_barrier"}, {"See it on the roofline", {.n = 128, .block = Dim3{16, 16}}, "", "roofline"}},
                         tiled},
-                       {"matmul_no_barrier", "Matrix multiply with a barrier missing",
+                       {"matmul_no_barrier", "Matrix multiply, one barrier",
                         "A fast thread may load the next tile while a slow one is still reading this one. Even threads of one "
                         "warp are not promised to stay in step.",
                         {{"Tiles of 3: one warp, right numbers, still a race", {.n = 6, .block = Dim3{3, 3}}}, {"Put the barrier back", {}, "matmul_tiled"}},

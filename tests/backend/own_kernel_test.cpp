@@ -79,5 +79,16 @@ TEST(OwnKernel, TheKernelsOfEveryTestProgramCompile) {
   }
 }
 
+TEST(OwnKernel, TakesItsSizeFromAConstant) {
+  for (const auto& [definition, n] : {std::pair("#define N 48\n", 48),
+                                      {"const int N = 1 << 9;\n", 512},
+                                      {"#define N (3*100) // cells\n", 300},
+                                      {"constexpr int T = 16, N = 20;\n", 20}}) {
+    const KernelPtr kernel =
+        compile(std::string(definition) + "__global__ void k(int* a) { a[threadIdx.x % N] = 1; }");
+    EXPECT_EQ(kernel->default_n, n) << definition;
+  }
+}
+
 }  // namespace
 }  // namespace warplens::test

@@ -42,7 +42,7 @@ QWidget* ArraysView::make_controls() {
   QPushButton* const mismatch = make_button(
       "Next wrong cell", [this] { go_to_next_mismatch(); }, "quiet");
   QLineEdit* const index = make_field("Go to index", "Go to index");
-  index->setMaximumWidth(static_cast<int>(116 * theme().scale));
+  set_kind(index, "jump");
   connect(arrays, &QComboBox::textActivated, this, [this](const QString& name) {
     chosen_ = name.toStdString();
     emit session().changed();

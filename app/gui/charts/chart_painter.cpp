@@ -201,6 +201,18 @@ void ChartPainter::letter_lines(QPainter& painter, const QRectF& inside) {
     painter.drawEllipse(at, 7, 7);
     occupied_.emplace_back(at - QPointF(8, 8), QSizeF(16, 16));
   }
+  // Limits come first, because their labels have fewer places to go.
+  for (const ChartSpec::Limit& limit : chart_.limits) {
+    if (limit.label.isEmpty()) continue;
+    const double half = width_of(limit.label, muted(11)) / 2 + 6;
+    std::vector<QPointF> centres;
+    for (const double share : {0.0, 1.0, 0.5, 0.25, 0.75}) {
+      for (const double rise : {-9, 9})
+        centres.emplace_back(std::lerp(inside.left() + half, inside.right() - half, share),
+                             pixel_of(1, limit.y).y() + rise);
+    }
+    place_label(painter, inside, centres, limit.label, muted(11));
+  }
   for (const ChartSpec::Callout& callout : chart_.callouts) {
     const Lettering lettering{Face::Strong, 12, callout.colour};
     const double half = width_of(callout.text, lettering) / 2;
@@ -210,16 +222,6 @@ void ChartPainter::letter_lines(QPainter& painter, const QRectF& inside) {
         centres.push_back(pixel_of(callout.x, callout.y) + QPointF(shift, rise));
     }
     place_label(painter, inside, centres, callout.text, lettering);
-  }
-  for (const ChartSpec::Limit& limit : chart_.limits) {
-    const double half = width_of(limit.label, muted(11)) / 2 + 6;
-    std::vector<QPointF> centres;
-    for (const double share : {0.0, 1.0, 0.5, 0.25, 0.75}) {
-      for (const double rise : {-9, 9})
-        centres.emplace_back(std::lerp(inside.left() + half, inside.right() - half, share),
-                             pixel_of(1, limit.y).y() + rise);
-    }
-    place_label(painter, inside, centres, limit.label, muted(11));
   }
 }
 

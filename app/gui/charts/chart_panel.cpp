@@ -67,8 +67,8 @@ ChartPanel::ChartPanel(Session& session, Sweeps& sweeps)
     });
   }
   setLayout(line_up<QVBoxLayout>(
-      {line_up<QHBoxLayout>({tabs_, more, nullptr, occupancy_by_, gpu_, measure_, sweep_button_}, 2,
-                            {4, 0, 0, 0}),
+      {new TabRow(line_up<QHBoxLayout>({tabs_, more, nullptr}, 2),
+                  line_up<QHBoxLayout>({nullptr, occupancy_by_, gpu_, measure_, sweep_button_}, 2)),
        view_},
       4, {12, 6, 12, 6}));
 

@@ -75,7 +75,7 @@ ChartSpec samples_chart(const Result& result) {
 
 ChartSpec history_chart(const std::vector<PastRun>& history, const std::optional<PastRun>& baseline) {
   ChartSpec chart{.title = "Kernel time of each run",
-                  .caption = "medians · click a run to go back to it",
+                  .caption = "medians, in the order that they ran",
                   .x = {"run", Unit::Count},
                   .y = {"", Unit::Time, true},
                   .empty = "Nothing has run yet.",

@@ -1,5 +1,6 @@
 #include "gui/findings/findings_panel.h"
 
+#include "backend/pasted_source.h"
 #include "core/text.h"
 #include "gui/widgets.h"
 
@@ -61,6 +62,13 @@ void FindingsPanel::show_result() {
       rows_->addWidget(new ClickableRow(
           "✓", qstr(text + (seen->sampled ? " in a sample of " + counted(seen->blocks_seen, "block") : "")),
           "good", {}));
+    }
+    const bool guessed = result->experiment.setup.arguments.empty() && !result->plan.arrays.empty();
+    if (!clean && guessed && has_main(result->plan.kernel->code.source)) {
+      rows_->addWidget(new ClickableRow(
+          "i",
+          "These arrays are guessed from the signature. Run program checks the launch with its own data.",
+          "muted", {}));
     }
     for (const Finding& finding : result->findings) add(finding);
     if (seen != nullptr && !seen->printed.empty()) {

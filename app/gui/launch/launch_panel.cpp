@@ -98,6 +98,12 @@ QSize LaunchPanel::sizeHint() const {
   return {320, content_->heightForWidth(std::max(280, width())) + 10};
 }
 
+void LaunchPanel::set_compact(bool compact) {
+  for (QWidget* const extra : std::initializer_list<QWidget*>{size_slider_, block_slider_, detail_})
+    extra->setVisible(!compact);
+  updateGeometry();
+}
+
 QLayout* LaunchPanel::make_dim_fields(const QString& name, DimFields& fields) {
   for (int axis = 0; axis < 3; ++axis) {
     fields.at(axis) = make_field(name + " " + "xyz"[axis], "1");

@@ -20,6 +20,8 @@ class LaunchPanel : public QFrame {
   explicit LaunchPanel(Session& session);
 
   QSize sizeHint() const override;
+  // Leaves out the sliders, for a screen with little height.
+  void set_compact(bool compact);
 
  private:
   using DimFields = std::array<QLineEdit*, 3>;

@@ -27,9 +27,10 @@ std::string traffic_text(const Counters& counters) {
   const uint64_t sectors = counters.sectors() + counters[Counter::GlobalAtomicSectors];
   const uint64_t conflicts = counters[Counter::SharedWavefronts] - counters[Counter::SharedWavefrontsIdeal];
   if (sectors > 0)
-    parts.push_back(counted(sectors, "sector") + (counters.sectors() > counters.ideal_sectors()
-                                                      ? " for " + grouped(counters.ideal_sectors())
-                                                      : ""));
+    parts.push_back(counted(sectors, "sector") +
+                    (counters.sectors() > counters.ideal_sectors()
+                         ? " where " + grouped(counters.ideal_sectors()) + " would do"
+                         : ""));
   if (counters[Counter::SharedWavefronts] > 0) parts.push_back(counted(conflicts, "bank conflict"));
   return listed(parts);
 }
@@ -189,10 +190,10 @@ QString SourcePanel::footer_text() {
                             : "Selected thread: " + values.join(",  ");
   }
   const KernelResources& resources = result.resources;
-  return qstr(fmt::format(
-      "{}{} registers, {} shared (sm_{}).",
-      tabs_->currentIndex() == 0 ? "Blue: threads that ran the line. " : "", resources.registers,
-      bytes_text(resources.static_shared_bytes + result.plan.launch.shared_bytes), resources.architecture));
+  return qstr(fmt::format("{}{} registers, {} shared (sm_{}).",
+                          tabs_->currentIndex() == 0 ? "Blue: thread counts. " : "", resources.registers,
+                          bytes_text(resources.static_shared_bytes + result.plan.launch.shared_bytes),
+                          resources.architecture));
 }
 
 void SourcePanel::show_selection() {

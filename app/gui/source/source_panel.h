@@ -21,6 +21,8 @@ class SourcePanel : public QFrame {
  public:
   SourcePanel(Session& session, OwnSource& own);
 
+  // Its wrapping labels would otherwise claim height from the launch panel.
+  bool hasHeightForWidth() const override { return false; }
   void apply_colours();
   // Whether each line's sectors and conflicts are written under it.
   void show_traffic(bool shown);

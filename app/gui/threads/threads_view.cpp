@@ -47,7 +47,7 @@ QWidget* ThreadsView::make_controls() {
   connect(&session(), &Session::changed, colouring,
           [this, colouring] { colouring->setCurrentIndex(static_cast<int>(session().colouring())); });
   QLineEdit* const go_to = make_field("Go to thread", "Go to thread");
-  go_to->setMaximumWidth(static_cast<int>(122 * theme().scale));
+  set_kind(go_to, "jump");
   connect(go_to, &QLineEdit::returnPressed, this, [this, go_to] {
     try {
       if (has_result()) session().select_thread(parse_thread(go_to->text().toStdString(), launch()));
