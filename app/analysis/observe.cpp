@@ -11,7 +11,7 @@ namespace warplens::analysis {
 namespace {
 
 // The observers of one block runner.
-struct Team {
+struct alignas(128) Team {
   Incidents incidents;
   FaultObserver faults{incidents};
   std::optional<RaceObserver> races;

@@ -13,25 +13,8 @@ using emulator::Strength;
 
 namespace {
 
-// All that is needed to tell that a stamp cannot race with the access at hand.
-struct Horizon {
-  uint64_t floor;  // stamps from here up to `floor + span` lie before the last barrier
-  uint64_t span;
-  uint64_t own_floor;  // the same for all stamps of this block
-  uint64_t own_span;
-  uint64_t stamp;  // this access's, for lane 0
-
-  uint64_t stamp_of(uint32_t lane) const { return stamp + (uint64_t{lane} << StampFormat::thread_shift); }
-  bool of_this_block(uint64_t earlier) const { return earlier - own_floor <= own_span; }
-  bool harmless(uint64_t earlier, uint32_t lane) const {
-    const bool own = static_cast<int>(of_this_block(earlier)) &
-                     static_cast<int>(((earlier ^ stamp_of(lane)) & StampFormat::thread_mask) == 0);
-    return static_cast<int>(earlier == 0) | static_cast<int>(earlier - floor < span) | static_cast<int>(own);
-  }
-};
-
 // Stamps a whole warp's consecutive cells, unless one of them needs a closer look.
-struct StampRun {
+struct StampCells {
   static bool run(Horizon horizon, const Shadow& shadow, uint64_t first, const uint32_t* hashes,
                   bool needs_written) {
     uint64_t* const writes = shadow.writes.as<uint64_t>() + first;
@@ -54,6 +37,42 @@ struct StampRun {
       for (uint32_t lane = 0; lane < warp_size; ++lane) writes[lane] = horizon.stamp_of(lane) | hashes[lane];
     }
     return true;
+  }
+};
+
+// Whether each half of the warp accesses the cells of one RunStamps, in order.
+struct FillsRuns {
+  static bool run(const emulator::LaneOffsets& offsets, uint32_t cell_shift) {
+    constexpr uint32_t half = RunStamps::cells;
+    uint64_t differences = (offsets[0] | offsets[half]) & ((uint64_t{half} << cell_shift) - 1);
+    for (uint64_t lane = 0; lane < half; ++lane) {
+      differences |= ((offsets[lane] - (lane << cell_shift)) ^ offsets[0]) |
+                     ((offsets[half + lane] - (lane << cell_shift)) ^ offsets[half]);
+    }
+    return differences == 0;
+  }
+};
+
+// Whether this block has written every cell that the warp reads. It narrows the offsets on the way.
+struct ReadsWrittenCells {
+  static bool run(Horizon horizon, const Shadow& shadow, const Access& access, uint32_t* narrowed) {
+    for (uint32_t lane = 0; lane < warp_size; ++lane)
+      narrowed[lane] = static_cast<uint32_t>(access.offsets[lane]);
+    const uint32_t shift = shadow.cell_shift;
+    uint64_t oldest = UINT64_MAX;
+    if (access.contiguous && access.site.bytes == 1U << shift) {
+      const uint64_t* const writes = shadow.writes.as<uint64_t>() + (access.offsets[0] >> shift);
+      for (uint32_t lane = 0; lane < warp_size; ++lane) oldest = std::min(oldest, writes[lane]);
+      return oldest >= horizon.own_floor;
+    }
+    for (uint32_t cell = 0; cell < std::max(1U, access.site.bytes >> shift); ++cell) {
+      const uint64_t* const writes = shadow.writes.as<uint64_t>() + cell;
+#pragma GCC unroll 8
+      for (uint32_t lane = 0; lane < warp_size; lane += 2)
+        oldest = std::min(oldest, std::min(writes[access.offsets[lane] >> shift],
+                                           writes[access.offsets[lane + 1] >> shift]));
+    }
+    return oldest >= horizon.own_floor;
   }
 };
 
@@ -94,6 +113,7 @@ struct RaceObserver::Check : Horizon {
 RaceObserver::RaceObserver(GlobalShadows& globals, Incidents& incidents, const emulator::GridState& grid)
     : globals_(globals),
       incidents_(incidents),
+      read_then_written_(grid.program.access_sites.size()),
       order_(globals.releases, grid.launch.block_threads(), (uint64_t{1} << globals.format.time_bits) - 1) {}
 
 void RaceObserver::block_started(const BlockState& block) {
@@ -109,6 +129,14 @@ void RaceObserver::block_started(const BlockState& block) {
   }
   order_.start_block(block.number);
   fenced_ = false;
+  postponed_count_ = 0;
+  written_since_barrier_.reset();
+}
+
+void RaceObserver::barrier_passed(const BlockState& /*block*/) {
+  order_.pass_barrier();
+  postponed_count_ = 0;
+  written_since_barrier_.reset();
 }
 
 RaceObserver::Known& RaceObserver::known(const emulator::Region& region) {
@@ -126,7 +154,6 @@ void RaceObserver::finish() {
 }
 
 void RaceObserver::access(const BlockState& block, const Access& access) {
-  static const auto stamp_run = emulator::vectorized<StampRun>();
   static const auto hash_values = emulator::vectorized<HashValues>();
   const emulator::Site& site = access.site;
   const bool is_shared = access.region.space == ptx::Space::Shared;
@@ -147,8 +174,9 @@ void RaceObserver::access(const BlockState& block, const Access& access) {
   const uint64_t stamp =
       (start + order_.now()) << shift | uint64_t{site.access_number} << StampFormat::site_shift |
       uint64_t{access.warp} * warp_size << StampFormat::thread_shift | (strong ? StampFormat::strong : 0);
-  emulator::Lanes<uint32_t> hashes{};
+  emulator::Lanes<uint32_t> hashes;
   if (site.access == AccessKind::Store) hash_values(block, access, hashes.data());
+  if (site.access == AccessKind::Atomic) hashes.fill(0);
   const Check check{{floor << shift, (start - floor + order_.last_barrier()) << shift, (start + 1) << shift,
                      (order_.now() << shift) - 1, stamp},
                     block,
@@ -158,16 +186,12 @@ void RaceObserver::access(const BlockState& block, const Access& access) {
                     needs_written,
                     loads ? nullptr : hashes.data()};
 
-  const uint64_t first = access.offsets[0] >> shadow.cell_shift;
-  const uint64_t last = (access.offsets[warp_size - 1] + site.bytes - 1) >> shadow.cell_shift;
-  bool done = false;
-  if (access.contiguous && last - first == warp_size - 1 &&
-      first >> GlobalShadows::lock_shift == last >> GlobalShadows::lock_shift) {
-    tbb::spin_mutex::scoped_lock lock;
-    if (block.grid.parallel && !is_shared) lock.acquire(globals_.lock_for(first));
-    done = stamp_run(check, shadow, first, check.hashes, needs_written);
+  if (is_shared && !written_since_barrier_[access.region.number]) {
+    if (loads && postpone(check)) return;
+    stamp_postponed(block);
+    written_since_barrier_[access.region.number] = !loads;
   }
-  if (!done) check_lanes(check);
+  if (!stamp_whole_runs(check) && !stamp_consecutive_cells(check)) check_lanes(check);
 
   if (!loads && !is_shared) {
     Known& entry = known(access.region);
@@ -180,6 +204,77 @@ void RaceObserver::access(const BlockState& block, const Access& access) {
   if (!strong || !site.swaps) order_.note_accesses(access.warp, access.lanes);
   if (strong && !loads && (fenced_ || site.swaps || site.strength == Strength::Ordering))
     signal(block, access, false);
+}
+
+bool RaceObserver::postpone(const Check& check) {
+  static const auto reads_written_cells = emulator::vectorized<ReadsWrittenCells>();
+  constexpr size_t most_postponed = 8192;
+  const Access& access = check.access;
+  if (check.block.program.synchronizes || postponed_count_ == most_postponed ||
+      read_then_written_[access.site.access_number])
+    return false;
+  if (postponed_.size() == postponed_count_) postponed_.emplace_back();
+  PostponedRead& read = postponed_[postponed_count_];
+  if (!reads_written_cells(check, check.shadow, access, read.offsets.data())) return false;
+  read.horizon = check;
+  read.instruction = &access.instruction;
+  read.region = &access.region;
+  read.warp = access.warp;
+  read.lanes = access.lanes;
+  read.contiguous = access.contiguous;
+  ++postponed_count_;
+  return true;
+}
+
+void RaceObserver::stamp_postponed(const BlockState& block) {
+  for (const PostponedRead& read : std::span(postponed_).first(postponed_count_)) {
+    const emulator::Site& site = block.program.sites[read.instruction->site];
+    read_then_written_[site.access_number] = true;
+    emulator::LaneOffsets offsets;
+    std::ranges::copy(read.offsets, offsets.begin());
+    const Access access{*read.instruction, site,    *read.region,   read.warp,
+                        read.lanes,        offsets, read.contiguous};
+    const Check check{read.horizon, block, access, shared_[read.region->number], true, false, nullptr};
+    if (!stamp_consecutive_cells(check)) check_lanes(check);
+  }
+  postponed_count_ = 0;
+}
+
+// Stamping a half again lane by lane, after the other half was refused, does no harm.
+bool RaceObserver::stamp_whole_runs(const Check& check) {
+  static const auto fills_runs = emulator::vectorized<FillsRuns>();
+  const Access& access = check.access;
+  const uint32_t shift = check.shadow.cell_shift;
+  if (check.is_shared || access.lanes != all_lanes || access.site.bytes != 1U << shift ||
+      !fills_runs(access.offsets, shift))
+    return false;
+  for (const uint32_t lane : {0U, RunStamps::cells}) {
+    const uint64_t cell = access.offsets[lane] >> shift;
+    tbb::spin_mutex::scoped_lock lock;
+    if (check.block.grid.parallel) lock.acquire(globals_.lock_for(cell));
+    RunStamps& run = check.shadow.runs.as<RunStamps>()[cell / RunStamps::cells];
+    if (run.write == RunStamps::split || !check.harmless(run.write, lane) ||
+        !check.harmless(run.read, lane) || (check.needs_written && run.write == 0)) {
+      return false;
+    }
+    (check.hashes == nullptr ? run.read : run.write) = check.stamp_of(lane);
+    if (check.hashes != nullptr) std::copy_n(check.hashes + lane, RunStamps::cells, run.hashes.begin());
+  }
+  return true;
+}
+
+bool RaceObserver::stamp_consecutive_cells(const Check& check) {
+  static const auto stamp_cells = emulator::vectorized<StampCells>();
+  const Access& access = check.access;
+  const uint64_t first = access.offsets[0] >> check.shadow.cell_shift;
+  const uint64_t last = (access.offsets[warp_size - 1] + access.site.bytes - 1) >> check.shadow.cell_shift;
+  if (!access.contiguous || last - first != warp_size - 1 ||
+      first >> GlobalShadows::lock_shift != last >> GlobalShadows::lock_shift)
+    return false;
+  tbb::spin_mutex::scoped_lock lock;
+  if (check.block.grid.parallel && !check.is_shared) lock.acquire(globals_.lock_for(first));
+  for (const uint64_t cell : {first, first + RunStamps::cells, last}) check.shadow.split_run(cell);
+  return stamp_cells(check, check.shadow, first, check.hashes, check.needs_written);
 }
 
 void RaceObserver::signal(const BlockState& block, const Access& access, bool acquiring) {
@@ -212,6 +307,7 @@ void RaceObserver::check_lanes(const Check& check) {
       if (std::exchange(locked, first >> GlobalShadows::lock_shift) != UINT64_MAX) lock.release();
       lock.acquire(globals_.lock_for(first));
     }
+    check.shadow.split_run(first);
     for (uint64_t cell = first; cell < first + cells; ++cell) {
       const uint64_t written = check.shadow.writes.as<uint64_t>()[cell];
       if (check.needs_written &&

@@ -2,6 +2,8 @@
 // stamps.
 #pragma once
 
+#include <bitset>
+
 #include "analysis/incidents.h"
 #include "analysis/shadow.h"
 
@@ -13,7 +15,7 @@ class RaceObserver : public emulator::Observer {
 
   void block_started(const emulator::BlockState& block) override;
   void access(const emulator::BlockState& block, const emulator::Access& access) override;
-  void barrier_passed(const emulator::BlockState& /*block*/) override { order_.pass_barrier(); }
+  void barrier_passed(const emulator::BlockState& block) override;
   void warp_synchronized(const emulator::BlockState& /*block*/, uint32_t warp, uint32_t lanes) override {
     order_.synchronize_warp(warp, lanes);
   }
@@ -30,6 +32,21 @@ class RaceObserver : public emulator::Observer {
     bool stored_plainly = false;
   };
 
+  // A read of shared memory that needs stamps only if a write follows before the next barrier.
+  struct PostponedRead {
+    Horizon horizon;
+    const emulator::Instruction* instruction;
+    emulator::Region* region;
+    uint32_t warp;
+    uint32_t lanes;
+    bool contiguous;
+    std::array<uint32_t, warp_size> offsets;
+  };
+
+  bool postpone(const Check& check);
+  void stamp_postponed(const emulator::BlockState& block);
+  bool stamp_whole_runs(const Check& check);
+  bool stamp_consecutive_cells(const Check& check);
   Known& known(const emulator::Region& region);
   void check_lanes(const Check& check);
   void read(const Check& check, uint32_t lane, uint64_t cell);
@@ -39,10 +56,14 @@ class RaceObserver : public emulator::Observer {
 
   GlobalShadows& globals_;
   Incidents& incidents_;
+  std::vector<bool> read_then_written_;  // the access sites where postponing has turned out to be no use
   HappensBefore order_;
   std::vector<Known> global_;  // by region
   std::vector<Shadow> shared_;
   uint64_t shared_epoch_ = 0;  // stamps in shared memory up to this moment are an earlier block's
+  std::vector<PostponedRead> postponed_;
+  size_t postponed_count_ = 0;
+  std::bitset<emulator::address::most_shared_variables> written_since_barrier_;
   bool fenced_ = false;
 };
 

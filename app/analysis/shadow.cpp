@@ -6,6 +6,21 @@
 
 namespace warplens::analysis {
 
+namespace {
+
+// The first cell from `cell` on that differs in whether it was written.
+uint64_t end_of_stretch(const Shadow& shadow, uint64_t cell, bool written) {
+  while (cell <= shadow.last_written) {
+    const uint64_t stamp = shadow.runs.as<RunStamps>()[cell / RunStamps::cells].write;
+    const bool is_split = stamp == RunStamps::split;
+    if (((is_split ? shadow.writes.as<uint64_t>()[cell] : stamp) != 0) != written) break;
+    cell = is_split ? cell + 1 : round_up(cell + 1, RunStamps::cells);
+  }
+  return cell;
+}
+
+}  // namespace
+
 StampFormat::StampFormat(const emulator::Program& program, const Launch& launch)
     : moment_shift(site_shift + static_cast<int>(std::bit_width(program.access_sites.size()))),
       time_bits(
@@ -14,9 +29,24 @@ StampFormat::StampFormat(const emulator::Program& program, const Launch& launch)
 Shadow::Shadow(const emulator::Region& region, emulator::PointerUse use, Pages::Use density)
     : cell_shift(std::countr_zero(use.smallest_access)),
       may_be_written(use.written),
-      writes(((region.size >> cell_shift) + 1) * sizeof(uint64_t), density),
+      writes(round_up((region.size >> cell_shift) + 1, RunStamps::cells) * sizeof(uint64_t), density),
       reads(writes.size(), density),
-      other_reads(writes.size(), Pages::Use::Sparse) {}
+      other_reads(writes.size(), Pages::Use::Sparse),
+      runs(region.space == ptx::Space::Shared
+               ? 0
+               : writes.size() / sizeof(uint64_t) / RunStamps::cells * sizeof(RunStamps),
+           density) {}
+
+void Shadow::spread_stamps(uint64_t run) const {
+  RunStamps& shared = runs.as<RunStamps>()[run];
+  for (uint64_t lane = 0; lane < RunStamps::cells; ++lane) {
+    const uint64_t thread = lane << StampFormat::thread_shift;
+    if (shared.write != 0)
+      writes.as<uint64_t>()[run * RunStamps::cells + lane] = (shared.write + thread) | shared.hashes[lane];
+    if (shared.read != 0) reads.as<uint64_t>()[run * RunStamps::cells + lane] = shared.read + thread;
+  }
+  shared.write = RunStamps::split;
+}
 
 emulator::PointerUse use_of(const emulator::Region& region, emulator::GridState& grid) {
   emulator::PointerUse use = grid.program.unknown_use;
@@ -60,18 +90,15 @@ std::map<std::string, std::shared_ptr<const BitSet>> GlobalShadows::finish() {
         (!listed && region.initialized.all()))
       continue;
     const auto elements = std::make_shared<BitSet>(listed ? region.size / region.element_bytes : 0);
-    const uint64_t* const stamps = shadow.writes.as<uint64_t>();
-    const uint64_t* const end = stamps + shadow.last_written + 1;
-    for (const uint64_t* at = stamps + shadow.first_written; at != end;) {
-      const uint64_t* const run_end = std::find(at, end, 0);
-      const uint64_t first = static_cast<uint64_t>(at - stamps) << shadow.cell_shift;
-      const uint64_t past =
-          std::min(region.size, static_cast<uint64_t>(run_end - stamps) << shadow.cell_shift);
+    for (uint64_t at = shadow.first_written; at <= shadow.last_written;) {
+      const uint64_t stretch_end = end_of_stretch(shadow, at, true);
+      const uint64_t first = at << shadow.cell_shift;
+      const uint64_t past = std::min(region.size, stretch_end << shadow.cell_shift);
       region.initialized.add(first, past - first, region.size);
       if (listed)
         elements->set(first / region.element_bytes,
                       ceil_div(past, region.element_bytes) - first / region.element_bytes);
-      at = std::find_if(run_end, end, [](uint64_t stamp) { return stamp != 0; });
+      at = end_of_stretch(shadow, stretch_end, false);
     }
     if (listed) written[region.name] = elements;
   }

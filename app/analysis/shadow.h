@@ -30,8 +30,43 @@ struct StampFormat {
   int time_bits;
 };
 
+// All that is needed to tell that a stamp cannot race with the access at hand.
+struct Horizon {
+  uint64_t floor;  // stamps from here up to `floor + span` lie before the last barrier
+  uint64_t span;
+  uint64_t own_floor;  // the same for all stamps of this block
+  uint64_t own_span;
+  uint64_t stamp;  // this access's, for lane 0
+
+  uint64_t stamp_of(uint32_t lane) const { return stamp + (uint64_t{lane} << StampFormat::thread_shift); }
+  bool of_this_block(uint64_t earlier) const { return earlier - own_floor <= own_span; }
+  bool harmless(uint64_t earlier, uint32_t lane) const {
+    const bool own = static_cast<int>(of_this_block(earlier)) &
+                     static_cast<int>(((earlier ^ stamp_of(lane)) & StampFormat::thread_mask) == 0);
+    return static_cast<int>(earlier == 0) | static_cast<int>(earlier - floor < span) | static_cast<int>(own);
+  }
+};
+
+// In global memory, sixteen cells share their stamps for as long as only half a warp at a time has accessed
+// them, each lane its own cell. The stamps are those of the first lane.
+struct RunStamps {
+  static constexpr uint32_t cells = warp_size / 2;
+  static constexpr uint64_t split = UINT64_MAX;  // in place of `write`, once each cell has stamps of its own
+
+  uint64_t write;
+  uint64_t read;
+  std::array<uint8_t, cells> hashes;
+};
+
 struct Shadow {
   Shadow(const emulator::Region& region, emulator::PointerUse use, Pages::Use density);
+
+  // Gives the cell and its neighbours stamps of their own.
+  void split_run(uint64_t cell) const {
+    if (runs.size() > 0 && runs.as<RunStamps>()[cell / RunStamps::cells].write != RunStamps::split)
+      spread_stamps(cell / RunStamps::cells);
+  }
+  void spread_stamps(uint64_t run) const;
 
   uint32_t cell_shift;
   bool may_be_written;  // if not, reads need no stamps
@@ -41,6 +76,7 @@ struct Shadow {
   Pages writes;
   Pages reads;
   Pages other_reads;
+  Pages runs;
 };
 
 // The shadows of global memory, which all cores share.

@@ -54,6 +54,11 @@ Traffic wavefronts_of(const emulator::Access& access) {
 }  // namespace
 
 Traffic traffic_of(const emulator::Access& access) {
+  if (access.region.space == ptx::Space::Shared && access.site.bytes <= bank_bytes) {
+    // Words that lie within one row of the banks cannot conflict.
+    const auto [lowest, highest] = access.span();
+    if (highest - lowest <= (warp_size - 1) * bank_bytes) return {1, 1};
+  }
   return access.region.space == ptx::Space::Shared ? wavefronts_of(access) : sectors_of(access);
 }
 

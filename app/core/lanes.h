@@ -60,10 +60,10 @@ struct ThreadSet {
     warps |= other.warps;
   }
   void remove(const ThreadSet& other) {
-    for (const uint32_t warp : Bits(warps & other.warps)) {
-      masks[warp] &= ~other.masks[warp];
-      warps &= ~((masks[warp] == 0 ? 1U : 0U) << warp);
-    }
+    uint32_t emptied = 0;
+    for (const uint32_t warp : Bits(warps & other.warps))
+      emptied |= ((masks[warp] &= ~other.masks[warp]) == 0 ? 1U : 0U) << warp;
+    warps &= ~emptied;
   }
 
   template <class Visitor>

@@ -16,13 +16,16 @@ constexpr size_t smallest_mapping = size_t{64} << 10;
 
 Pages::Pages(size_t bytes, Use use) {
   if (bytes == 0) return;
-  void* const start = bytes < smallest_mapping ? std::calloc(bytes, 1)
+  // Whole cache lines, so that two cores never share one by accident.
+  constexpr size_t line = 128;
+  void* const start = bytes < smallest_mapping ? std::aligned_alloc(line, (bytes + line - 1) / line * line)
                                                : mmap(nullptr, bytes, PROT_READ | PROT_WRITE,
                                                       MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
   if (start == nullptr || start == MAP_FAILED) throw std::bad_alloc();
   constexpr size_t huge_page = size_t{2} << 20;
   if (bytes >= huge_page) madvise(start, bytes, use == Use::Dense ? MADV_HUGEPAGE : MADV_NOHUGEPAGE);
   bytes_ = {static_cast<std::byte*>(start), bytes};
+  if (bytes < smallest_mapping) clear();
 }
 
 Pages::~Pages() {

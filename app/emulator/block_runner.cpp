@@ -7,8 +7,20 @@
 
 #include "core/text.h"
 #include "emulator/calls.h"
+#include "emulator/vector_code.h"
 
 namespace warplens::emulator {
+
+namespace {
+
+bool takes_all(const ThreadSet& taken, const ThreadSet& active) {
+  uint32_t left = taken.warps ^ active.warps;
+  for (const uint32_t warp : Bits(left == 0 ? active.warps : 0))
+    left |= taken.masks[warp] ^ active.masks[warp];
+  return left == 0;
+}
+
+}  // namespace
 
 BlockRunner::BlockRunner(GridState& grid, std::vector<Observer*> observers)
     : state_(grid, std::move(observers)), whole_block_(ThreadSet::first(grid.launch.block_threads())) {
@@ -56,7 +68,17 @@ void BlockRunner::join(Paths& paths, uint32_t segment, const ThreadSet& threads)
   }
 }
 
+// Sets of threads are wide, so scheduling gains from vector code too.
+struct BlockRunner::Resume {
+  static Status run(BlockRunner& runner, const Control& control) { return runner.run_paths(control); }
+};
+
 BlockRunner::Status BlockRunner::resume(const Control& control) {
+  static const auto fastest = vectorized<Resume>();
+  return fastest(*this, control);
+}
+
+BlockRunner::Status BlockRunner::run_paths(const Control& control) {
   constexpr int turns_before_other_blocks = 256;
   for (int turns = 0;;) {
     while (!ready_.empty()) {
@@ -109,11 +131,10 @@ void BlockRunner::run_path(uint32_t at, const Control& control) {
       case Ending::Call: next = segment.taken; break;
       case Ending::Branch:
         if (state_.taken.empty()) break;
-        active.remove(state_.taken);
-        if (active.empty()) {
-          active = state_.taken;
+        if (takes_all(state_.taken, active)) {
           next = segment.taken;
         } else {
+          active.remove(state_.taken);
           join(ready_, segment.taken, state_.taken);
         }
         break;
@@ -127,7 +148,12 @@ void BlockRunner::run_path(uint32_t at, const Control& control) {
         active.remove(state_.taken);
         if (active.empty()) return;
         break;
-      case Ending::Barrier: return join(at_barrier_, at, active);
+      case Ending::Barrier:
+        if (!ready_.empty() || !yielded_.empty() || !at_warp_sync_.empty() || !at_barrier_.empty())
+          return join(at_barrier_, at, active);
+        // Nobody else is left to wait for.
+        pass_barrier();
+        break;
       case Ending::Return:
         for (const auto& [continuation, threads] : return_from_call(state_))
           join(ready_, continuation, threads);
@@ -141,7 +167,7 @@ void BlockRunner::run_path(uint32_t at, const Control& control) {
 
 // A loop is endless if the block's whole state comes back. Comparing states is slow, so it is done ever more
 // rarely.
-void BlockRunner::pass_loop(const Segment& latch, const Control& control) {
+[[gnu::noinline]] void BlockRunner::pass_loop(const Segment& latch, const Control& control) {
   constexpr uint64_t first_suspicion = 1U << 14;
   constexpr uint64_t longest_period = 16;
   ++loop_turns_;
@@ -194,9 +220,13 @@ void BlockRunner::release_barrier() {
     }
   }
   past_barrier_ = {};
-  state_.finished_vote = std::exchange(state_.gathering_vote, {});
   for (const Path& path : at_barrier_) join(ready_, program.segments[path.segment].next, path.threads);
   at_barrier_.clear();
+  pass_barrier();
+}
+
+void BlockRunner::pass_barrier() {
+  state_.finished_vote = std::exchange(state_.gathering_vote, {});
   for (Observer* observer : state_.observers) observer->barrier_passed(state_);
 }
 

@@ -2,6 +2,8 @@
 // reconverge.
 #pragma once
 
+#include <oneapi/tbb/cache_aligned_allocator.h>
+
 #include <vector>
 
 #include "core/control.h"
@@ -9,7 +11,8 @@
 
 namespace warplens::emulator {
 
-class BlockRunner {
+// It shares no cache line with what other cores use.
+class alignas(128) BlockRunner {
  public:
   // A waiting block polls memory that another block may change. A stuck one found nothing new when it looked.
   enum class Status : uint8_t { Finished, Waiting, Stuck };
@@ -26,13 +29,17 @@ class BlockRunner {
     uint32_t segment = 0;
     ThreadSet threads;
   };
-  using Paths = std::vector<Path>;  // in falling order of segments
+  using Paths = std::vector<Path, tbb::cache_aligned_allocator<Path>>;  // in falling order of segments
 
+  struct Resume;
+
+  Status run_paths(const Control& control);
   static void join(Paths& paths, uint32_t segment, const ThreadSet& threads);
   void run_path(uint32_t at, const Control& control);
   void run_all(const std::vector<Instruction>& instructions);
   void pass_loop(const Segment& latch, const Control& control);
   void release_barrier();
+  void pass_barrier();
   void note_stores_past_barrier(const Segment& segment);
   uint64_t digest() const;
 

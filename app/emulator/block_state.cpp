@@ -1,21 +1,18 @@
 #include "emulator/block_state.h"
 
-#include <memory>
-
 namespace warplens::emulator {
 
 BlockState::BlockState(GridState& grid_state, std::vector<Observer*> watching)
     : grid(grid_state),
       program(grid_state.program),
       fault_observers(std::move(watching)),
-      observers(fault_observers) {
+      observers(fault_observers),
+      checked_runs(program.shared.empty() ? 0 : program.access_sites.size()) {
   std::erase_if(observers, [](const Observer* observer) { return observer->only_faults(); });
   const Launch& launch = grid.launch;
-  constexpr size_t cache_line = 64;
-  size_t bytes = program.uniform_bytes + size_t{program.warp_bytes} * launch.block_warps() + cache_line;
-  register_file = Pages(bytes, Pages::Use::Sparse);
-  void* start = register_file.data();
-  registers = static_cast<std::byte*>(std::align(cache_line, 0, start, bytes));
+  register_file =
+      Pages(program.uniform_bytes + size_t{program.warp_bytes} * launch.block_warps(), Pages::Use::Sparse);
+  registers = register_file.data();
 
   shared_memory = Pages(program.static_shared_bytes + launch.shared_bytes, Pages::Use::Sparse);
   for (const SharedVariable& variable : program.shared) {

@@ -49,6 +49,14 @@ struct BarrierVote {
   uint32_t yes = 0;
 };
 
+// Warps whose halves each access a run of cells, or a single cell, within the bounds of one region.
+struct CheckedRuns {
+  Region* region = nullptr;
+  uint64_t bias = 0;  // turns an address into an offset
+  uint32_t warps = 0;
+  bool one_cell = false;
+};
+
 struct BlockState {
   BlockState(GridState& grid_state, std::vector<Observer*> watching);
 
@@ -102,6 +110,7 @@ struct BlockState {
   Region local;
   Region parameters;
   std::vector<ThreadStack> stacks;
+  std::vector<CheckedRuns> checked_runs;  // by access site, for shared addresses that never change
 };
 
 }  // namespace warplens::emulator

@@ -44,11 +44,18 @@ FunctionLayout lay_out(const ptx::Function& function, uint32_t& parameter_bytes)
 struct TestPredicate {
   static void run(const Instruction& instruction, BlockState& block) {
     const auto flip = static_cast<uint32_t>(instruction.immediate);
+    const Row row = instruction.rows[0];
+    const std::byte* const predicates = block.registers + row.offset;
     block.taken = {};
-    for (const uint32_t warp : Bits(block.active.warps)) {
-      const uint32_t lanes = lanes_where(block.row<uint32_t>(instruction.rows[0], warp));
-      block.taken.add(warp, (lanes ^ flip) & block.active.masks[warp]);
+    uint32_t warps = 0;
+    for (const size_t warp : Bits(block.active.warps)) {
+      const uint32_t lanes =
+          (lanes_where(reinterpret_cast<const uint32_t*>(predicates + warp * row.warp_stride)) ^ flip) &
+          block.active.masks[warp];
+      block.taken.masks[warp] = lanes;
+      warps |= (lanes != 0 ? 1U : 0U) << warp;
     }
+    block.taken.warps = warps;
   }
 };
 

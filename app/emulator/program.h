@@ -31,7 +31,8 @@ struct Instruction {
   int64_t immediate = 0;
   uint32_t site = 0;
   uint8_t row_count = 0;
-  bool overwrites = false;  // nobody needs what the inactive lanes of the result held
+  bool overwrites = false;     // nobody needs what the inactive lanes of the result held
+  bool fixed_address = false;  // each thread accesses the same address every time, in every block
 };
 
 enum class AccessKind : uint8_t { None, Load, Store, Atomic };

@@ -145,6 +145,7 @@ class RegisterPlacer {
     for (const Value value : step.operands) instruction.rows.at(instruction.row_count++) = row_of(value);
     instruction.overwrites = std::ranges::all_of(
         step.results, [&](Value result) { return !life(result).lasting || life(result).varies != Always; });
+    instruction.fixed_address = step.accesses_memory && (life(step.operands.front()).varies & ByBlock) == 0;
     return instruction;
   }
 

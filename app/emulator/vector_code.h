@@ -1,6 +1,10 @@
 // Loops over the 32 lanes of a warp, compiled for several instruction sets and chosen by what the CPU has.
 #pragma once
 
+#ifdef __x86_64__
+#include <emmintrin.h>
+#endif
+
 #include <bit>
 #include <cstring>
 #include <type_traits>
@@ -65,10 +69,19 @@ inline constexpr auto lane_bits = [] {
 }();
 
 inline uint32_t lanes_where(const uint32_t* predicates) {
+#ifdef __x86_64__
+  // The compiler finds no way to gather sign bits by itself.
+  const auto sixteen = [](const uint32_t* words) {
+    const auto* const fours = reinterpret_cast<const __m128i*>(words);
+    return static_cast<uint32_t>(_mm_movemask_epi8(
+        _mm_packs_epi16(_mm_packs_epi32(fours[0], fours[1]), _mm_packs_epi32(fours[2], fours[3]))));
+  };
+  return sixteen(predicates) | sixteen(predicates + 16) << 16;
+#else
   uint32_t lanes = 0;
-#pragma GCC unroll 2
   for (uint32_t lane = 0; lane < warp_size; ++lane) lanes |= predicates[lane] & lane_bits[lane];
   return lanes;
+#endif
 }
 
 // Sets the lanes in `lanes` to `value_of(lane)`, which is called for all 32 and may read only its own lane of

@@ -82,7 +82,7 @@ void apply_theme(bool dark, double scale) {
       {"@accent", colours.accent},   {"@on_accent", on_accent}, {"@good", colours.good},
       {"@warning", colours.warning}, {"@bad", colours.bad},     {"@terminal", dark ? 0x0d1016 : 0x1b2230}};
   for (const auto& [name, colour] : names) sheet.replace(name, colour.name());
-  for (int pixels = 12; pixels <= 18; ++pixels)
+  for (const int pixels : {12, 13, 14, 16, 18, 104})
     sheet.replace(QString("@%1px").arg(pixels), QString("%1px").arg(std::lround(pixels * scale)));
   sheet.replace("@family", font_of(Face::Text, 1).family()).replace("@code", font_of(Face::Code, 1).family());
 

@@ -36,6 +36,43 @@ TEST(Checks, A2DKernelLaunchedIn1DLeavesCellsUnwrittenAndIsOfferedACover) {
   EXPECT_THAT(values_of(*run(kernel, {4, fix.block, fix.grid}), "out"), Each(1));
 }
 
+// Whole warps on aligned cells share stamps, and reads of shared memory are stamped late. Neither may show.
+TEST(Checks, RacesAreFoundAtEveryAlignmentAndInEitherOrder) {
+  const auto race_of = [](const std::string& body, int shift) -> std::optional<Severity> {
+    const ResultPtr result = launch(
+        "__global__ void k(volatile int* a, int shift) { __shared__ volatile int s[256]; int t = "
+        "threadIdx.x;\n" +
+            body + "}",
+        {2}, {64}, {{"a", "zeros:256"}, {"shift", std::to_string(shift)}});
+    const auto race = std::ranges::find(result->findings, FindingKind::Race, &Finding::kind);
+    return race == result->findings.end() ? std::nullopt : std::optional(race->severity);
+  };
+  for (const int shift : {1, 16, 31, 32, 48, 63, 64, 80}) {
+    SCOPED_TRACE(shift);
+    const auto if_overlapping = [&](Severity severity) {
+      return shift < 64 ? std::optional(severity) : std::nullopt;
+    };
+    EXPECT_EQ(race_of("a[t + blockIdx.x * shift] = blockIdx.x;", shift), if_overlapping(Severity::Error));
+    EXPECT_EQ(race_of("a[t + blockIdx.x * shift] = 7;", shift), if_overlapping(Severity::Warning));
+    EXPECT_EQ(race_of("if (blockIdx.x) a[t + shift] = 1; else s[t] = a[t];", shift),
+              if_overlapping(Severity::Error));
+    EXPECT_EQ(race_of("if (blockIdx.x) s[t] = a[t + shift]; else a[t] = 1;", shift),
+              if_overlapping(Severity::Error));
+    const std::string filled =
+        "for (int i = t; i < 256; i += 64) s[i] = i; __syncthreads(); int v = s[t + shift];";
+    EXPECT_EQ(race_of(filled + "s[t] = v;", shift), if_overlapping(Severity::Error));
+    EXPECT_EQ(race_of(filled + "__syncthreads(); s[t] = v;", shift), std::nullopt);
+  }
+}
+
+TEST(Checks, UnwrittenCellsAreCountedBetweenWholeAndBrokenRuns) {
+  const ResultPtr result = launch(
+      "__global__ void k(int* a) { if (blockIdx.x != 1 && threadIdx.x + 32 * blockIdx.x != 70) a[threadIdx.x "
+      "+ 32 * blockIdx.x] = 1; }",
+      {4}, {32}, {{"a", "unset:128"}});
+  EXPECT_THAT(finding_of(*result, FindingKind::Unwritten).message, HasSubstr("33 of the 128 cells"));
+}
+
 TEST(Checks, ASharedCounterRacesUnlessItIsAtomic) {
   const auto count_with = [](const std::string& update) {
     return launch(

@@ -5,6 +5,33 @@
 namespace warplens::emulator {
 namespace {
 
+constexpr uint32_t half = warp_size / 2;
+
+// Later blocks most often go on where this one stops. The CPU's own prefetcher misses that, because other
+// arrays and much other work lie between two visits.
+constexpr size_t prefetch_bytes = 2048;
+
+// The compiler does not reliably vectorize loops as short as those over half a warp.
+template <class T, size_t Count>
+struct Vector {
+  using Type [[gnu::vector_size(Count * sizeof(T)), gnu::aligned(1), gnu::may_alias]] = T;
+
+  static Type& at(T* first) { return *reinterpret_cast<Type*>(first); }
+  static const Type& at(const T* first) { return *reinterpret_cast<const Type*>(first); }
+};
+
+template <class T>
+using Half = Vector<T, half>;
+
+uint32_t full_warps(const ThreadSet& threads) {
+  if (std::has_single_bit(threads.warps))
+    return threads.masks[*Bits(threads.warps)] == all_lanes ? threads.warps : 0;
+  alignas(64) Lanes<uint32_t> full;
+  for (uint32_t warp = 0; warp < most_block_warps; ++warp)
+    full[warp] = to_stored(threads.masks[warp] == all_lanes);
+  return lanes_where(full.data()) & threads.warps;
+}
+
 // A load's rows are its results and then the address. A store's are the address and then its values.
 template <class Element, bool Loads>
 struct Transfer {
@@ -40,118 +67,182 @@ struct Transfer {
       }
     }
   }
-
-  // Moves `Count` lanes at once, from consecutive cells or, for a load, from the same cell.
-  template <uint32_t Count>
-  static void move_run(Word* row, std::byte* start, bool same_cell) {
-    auto* const cells = reinterpret_cast<Element*>(start);
-    if constexpr (Loads) {
-      const Word first = cells[0];
-      if (same_cell) return void(std::fill_n(row, Count, first));
-    }
-#pragma GCC ivdep
-    for (uint32_t lane = 0; lane < Count; ++lane) {
-      if constexpr (Loads) {
-        row[lane] = cells[lane];
-      } else {
-        cells[lane] = static_cast<Element>(row[lane]);
-      }
-    }
-  }
 };
-
-// Whether `Count` addresses each lie `step` bytes after the one before.
-template <uint32_t Count, class Address>
-bool is_run(const Address* addresses, Address step) {
-  Address differences = 0;
-#pragma GCC unroll 4
-  for (uint32_t lane = 0; lane < Count; ++lane)
-    differences |= (addresses[lane] - static_cast<Address>(lane) * step) ^ addresses[0];
-  return differences == 0;
-}
 
 template <class Element, bool Loads, class Address>
 struct LoadStore : Transfer<Element, Loads> {
   using Base = Transfer<Element, Loads>;
-  static constexpr uint32_t half = warp_size / 2;
+  using Word = typename Base::Word;
+  static constexpr bool is_shared = sizeof(Address) == 4;
 
-  static void run(const Instruction& instruction, BlockState& block) {
-    const Row address_row = Base::address_row(instruction);
-    const Address bytes = sizeof(Element) * (instruction.row_count - 1);
-    const auto displacement = static_cast<Address>(instruction.immediate);
+  // The region that an access starts in. An address plus `bias` is an offset, which may be up to `last`.
+  struct Window {
     Region* region = nullptr;
     Address bias = 0;
     Address last = 0;
+  };
+
+  static void run(const Instruction& instruction, BlockState& block) {
     if constexpr (!Loads) ++block.stores;
-    for (const uint32_t warp : Bits(block.active.warps)) {
-      const uint32_t lanes = block.active.masks[warp];
+    uint32_t rest = block.active.warps;
+    const uint32_t full = full_warps(block.active);
+    if (instruction.row_count == 2 && full != 0 && move_runs(instruction, block, full)) rest &= ~full;
+    Window window;
+    for (const uint32_t warp : Bits(rest)) {
+      const bool may_blend =
+          is_shared && instruction.row_count == 2 && block.observers.empty() && (full >> warp & 1) == 0;
+      if (may_blend && move_runs(instruction, block, 1U << warp)) continue;
+      const Address first =
+          block.row<Address>(Base::address_row(instruction), warp)[*Bits(block.active.masks[warp])];
+      if (window.region == nullptr || first + window.bias > window.last)
+        window = window_at(instruction, block, first);
+      if (window.region == nullptr || !move_within(instruction, block, warp, window))
+        access_lanes(instruction, block, warp, Base::address_row(instruction),
+                     Base::template move<LaneOffsets>);
+    }
+  }
+
+  static Address bytes_of(const Instruction& instruction) {
+    return sizeof(Element) * (instruction.row_count - 1);
+  }
+
+  static Window window_at(const Instruction& instruction, BlockState& block, Address address) {
+    const auto displacement = static_cast<Address>(instruction.immediate);
+    const Address bytes = bytes_of(instruction);
+    Region* const region = is_shared ? block.find_shared(static_cast<uint32_t>(address + displacement))
+                                     : block.find(address + displacement);
+    if (region == nullptr || region->size < bytes ||
+        ((region->base | region->bank_offset) & (bytes - 1)) != 0)
+      return {};
+    return {region, displacement - static_cast<Address>(region->base),
+            static_cast<Address>(region->size - bytes)};
+  }
+
+  static void notify(const Instruction& instruction, BlockState& block, uint32_t warp, Region& region,
+                     const Address* addresses, Address bias, bool contiguous) {
+    if (region.space == ptx::Space::Param) return;
+    alignas(64) LaneOffsets offsets;
+    for (uint32_t lane = 0; lane < warp_size; ++lane)
+      offsets[lane] = static_cast<Address>(addresses[lane] + bias);
+    const Access access{
+        instruction, block.program.sites[instruction.site], region, warp, block.active.masks[warp], offsets,
+        contiguous};
+    for (Observer* observer : block.observers) observer->access(block, access);
+  }
+
+  // Each half of a warp is usually a run of cells or a single cell: a row of a 16-wide block, or half a row.
+  // Gives no warps unless that holds for all of them, within one region.
+  static CheckedRuns check_runs(const Instruction& instruction, BlockState& block, uint32_t warps) {
+    const Row row = Base::address_row(instruction);
+    const Address* const leading = block.row<Address>(row, *Bits(warps));
+    const bool one_cell = Loads && leading[1] == leading[0];
+    if (!one_cell && leading[1] - leading[0] != sizeof(Element)) return {};
+    const Window window = window_at(instruction, block, leading[0]);
+    const Address span = one_cell ? 0 : (half - 1) * sizeof(Element);
+    if (window.region == nullptr || window.last < span) return {};
+    // Small enough to stay in a register.
+    constexpr uint32_t width = 32 / sizeof(Address);
+    using Addresses = Vector<Address, width>;
+    const Address step = one_cell ? 0 : sizeof(Element);
+    typename Addresses::Type steps;
+    for (uint32_t lane = 0; lane < width; ++lane) steps[lane] = lane * step;
+    typename Addresses::Type differences{};
+    Address highest = 0;
+    Address low_bits = 0;
+    for (const uint32_t warp : Bits(warps)) {
+      const Address* const addresses = block.row<Address>(row, warp);
+#pragma GCC unroll 8
+      for (uint32_t lane = 0; lane < warp_size; lane += width)
+        differences |=
+            (Addresses::at(addresses + lane) - (steps + lane % half * step)) ^ addresses[lane / half * half];
+      highest = std::max({highest, static_cast<Address>(addresses[0] + window.bias),
+                          static_cast<Address>(addresses[half] + window.bias)});
+      low_bits |= (addresses[0] + window.bias) | (addresses[half] + window.bias);
+    }
+    Address any = low_bits % sizeof(Element);
+    for (uint32_t lane = 0; lane < width; ++lane) any |= differences[lane];
+    if (any != 0 || highest > window.last - span) return {};
+    return {window.region, window.bias, warps, one_cell};
+  }
+
+  static bool move_runs(const Instruction& instruction, BlockState& block, uint32_t warps) {
+    CheckedRuns forgotten;
+    CheckedRuns& kept = is_shared && instruction.fixed_address && !block.checked_runs.empty()
+                            ? block.checked_runs[block.program.sites[instruction.site].access_number]
+                            : forgotten;
+    const CheckedRuns runs = (warps & ~kept.warps) == 0 ? kept : check_runs(instruction, block, warps);
+    if (runs.warps == 0) return false;
+    if (runs.warps > kept.warps) kept = runs;
+
+    const Row address_row = Base::address_row(instruction);
+    const auto bias = static_cast<Address>(runs.bias);
+    for (const uint32_t warp : Bits(block.observers.empty() ? 0 : warps)) {
       const Address* const addresses = block.row<Address>(address_row, warp);
-      const Address first = addresses[*Bits(lanes)];
-      if (region == nullptr || first + bias > last) {
-        region = sizeof(Address) == 4 ? block.find_shared(static_cast<uint32_t>(first + displacement))
-                                      : block.find(first + displacement);
-        if (region != nullptr &&
-            (region->size < bytes || ((region->base | region->bank_offset) & (bytes - 1)) != 0))
-          region = nullptr;
-        if (region != nullptr) {
-          bias = displacement - static_cast<Address>(region->base);
-          last = static_cast<Address>(region->size - bytes);
+      notify(instruction, block, warp, *runs.region, addresses, bias,
+             !runs.one_cell && addresses[half] - addresses[0] == half * sizeof(Element));
+      move_halves<false>(instruction, block, 1U << warp, runs);
+    }
+    if (!block.observers.empty()) return true;
+    const bool whole = (Loads && instruction.overwrites) || block.active.masks[*Bits(warps)] == all_lanes;
+    whole ? move_halves<false>(instruction, block, warps, runs)
+          : move_halves<true>(instruction, block, warps, runs);
+    return true;
+  }
+
+  // A store that blends writes back what its inactive lanes read, which is safe only in shared memory.
+  template <bool Blends>
+  static void move_halves(const Instruction& instruction, BlockState& block, uint32_t warps,
+                          CheckedRuns runs) {
+    using Words = typename Half<Word>::Type;
+    using Elements = typename Half<Element>::Type;
+    const Row address_row = Base::address_row(instruction);
+    const Row value_row = instruction.rows[Loads ? 0 : 1];
+    const std::byte* const addresses = block.registers + address_row.offset;
+    std::byte* const values = block.registers + value_row.offset;
+    std::byte* const data = runs.region->data;
+    for (const size_t warp : Bits(warps)) {
+#pragma GCC unroll 2
+      for (uint32_t first = 0; first < warp_size; first += half) {
+        const Address address =
+            reinterpret_cast<const Address*>(addresses + warp * address_row.warp_stride)[first];
+        auto* const cells = reinterpret_cast<Element*>(data + static_cast<Address>(address + runs.bias));
+        Words& words = Half<Word>::at(reinterpret_cast<Word*>(values + warp * value_row.warp_stride) + first);
+        if constexpr (!is_shared) __builtin_prefetch(cells + prefetch_bytes / sizeof(Element));
+        const Words stored = Loads && runs.one_cell
+                                 ? Words{} + Word{cells[0]}
+                                 : __builtin_convertvector(Half<Element>::at(cells), Words);
+        Words moved = Loads ? stored : words;
+        if constexpr (Blends) {
+          constexpr Words lanes{0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15};
+          const Words idle = (Word{block.active.masks[warp] >> first} >> lanes & 1) - 1;
+          moved = (moved & ~idle) | ((Loads ? words : stored) & idle);
         }
-      }
-      if (region == nullptr || !within(instruction, block, warp, *region, addresses, bias, last, bytes)) {
-        access_lanes(instruction, block, warp, address_row, Base::template move<LaneOffsets>);
+        if constexpr (Loads) {
+          words = moved;
+        } else {
+          Half<Element>::at(cells) = __builtin_convertvector(moved, Elements);
+        }
       }
     }
   }
 
   // False, with nothing done, if a lane is out of bounds or misaligned.
-  static bool within(const Instruction& instruction, BlockState& block, uint32_t warp, Region& region,
-                     const Address* addresses, Address bias, Address last, Address bytes) {
+  static bool move_within(const Instruction& instruction, BlockState& block, uint32_t warp, Window window) {
     const uint32_t lanes = block.active.masks[warp];
-    const auto fits = [&](Address offset, Address span) {
-      return offset <= last && span <= last - offset && (offset & (bytes - 1)) == 0;
-    };
-    const auto notify = [&](auto offset_of, bool contiguous) {
-      if (block.observers.empty() || region.space == ptx::Space::Param) return;
-      alignas(64) LaneOffsets offsets;
-      for (uint32_t lane = 0; lane < warp_size; ++lane) offsets[lane] = offset_of(lane);
-      const Access access{instruction, block.program.sites[instruction.site], region, warp, lanes, offsets,
-                          contiguous};
-      for (Observer* observer : block.observers) observer->access(block, access);
-    };
-
-    // Each half of a warp is usually a run of cells or a single cell: a row of a 16-wide block, or half a
-    // row.
-    if (lanes == all_lanes && bytes == sizeof(Element)) {
-      const Address low = addresses[0] + bias;
-      const Address high = addresses[half] + bias;
-      const Address step = addresses[1] - addresses[0];
-      const bool same_cell = step == 0;
-      if ((step == bytes || (Loads && same_cell)) && is_run<half>(addresses, step) &&
-          is_run<half>(addresses + half, step)) {
-        if (!fits(low, (half - 1) * step) || !fits(high, (half - 1) * step)) return false;
-        notify([&](uint32_t lane) -> Address { return addresses[lane] + bias; },
-               !same_cell && high == low + half * bytes);
-        auto* const row = Base::values(instruction, block, warp, 0);
-        Base::template move_run<half>(row, region.data + low, same_cell);
-        Base::template move_run<half>(row + half, region.data + high, same_cell);
-        return true;
-      }
-    }
-
+    const Address* const addresses = block.row<Address>(Base::address_row(instruction), warp);
     alignas(64) Lanes<Address> offsets;
     const Address first = addresses[*Bits(lanes)];
     Address highest = 0;
     Address low_bits = 0;
     for (uint32_t lane = 0; lane < warp_size; ++lane) {
       const Address inactive = (lanes & lane_bits[lane]) != 0 ? Address{0} : ~Address{0};
-      offsets[lane] = ((addresses[lane] & ~inactive) | (first & inactive)) + bias;
+      offsets[lane] = ((addresses[lane] & ~inactive) | (first & inactive)) + window.bias;
       highest = std::max(highest, offsets[lane]);
       low_bits |= offsets[lane];
     }
-    if (highest > last || (low_bits & (bytes - 1)) != 0) return false;
-    notify([&](uint32_t lane) { return offsets[lane]; }, false);
-    Base::move(instruction, block, warp, lanes, region.data, offsets);
+    if (highest > window.last || (low_bits & (bytes_of(instruction) - 1)) != 0) return false;
+    if (!block.observers.empty()) notify(instruction, block, warp, *window.region, offsets.data(), 0, false);
+    Base::move(instruction, block, warp, lanes, window.region->data, offsets);
     return true;
   }
 };
