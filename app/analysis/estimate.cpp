@@ -30,13 +30,16 @@ std::optional<Estimate> estimate(const Plan& plan, const DeviceProfile& device, 
   const auto load = occupancy.blocks > 0 ? measure_workload(plan, control) : std::nullopt;
   if (!load) return std::nullopt;
 
-  const auto blocks = static_cast<double>(launch.grid.count());
+  const auto blocks = static_cast<double>(load->working_blocks);
   // The busiest multiprocessor decides, which is how the tail of the last wave counts.
   const double own_blocks = std::ceil(blocks / device.multiprocessors);
   const double us_per_cycle = own_blocks / blocks / device.clock_mhz;
   const double schedulers = std::min(4.0, own_blocks * launch.block_warps());
   const double in_cache = std::clamp(2 - load->footprint_bytes / rates.cached_bytes, 0.0, 1.0);
-  const double dram_bytes = load->dram_bytes * (1 - in_cache);
+  double dram_bytes = load->dram_bytes * (1 - in_cache);
+  // An array that is revisited has about half of the cache, and the other arrays stream through the rest.
+  for (const auto& [bytes, reach_bytes] : load->revisits)
+    dram_bytes += bytes * std::max(0.0, 1 - rates.cached_bytes / 2 / reach_bytes) * (1 - in_cache);
   const double miss_share = std::min(1.0, dram_bytes / std::max(1.0, load->l2_read_bytes));
   const double block_us =
       rates.block_latency_us + load->work.cycles / device.clock_mhz +
@@ -49,17 +52,23 @@ std::optional<Estimate> estimate(const Plan& plan, const DeviceProfile& device, 
                 load->work.issued * 128 / device.fp32_lanes()});
 
   Estimate result{{
-      {"Block starts", "limited by how fast blocks start", blocks * rates.block_start_us},
+      {"Block starts", "limited by how fast blocks start",
+       static_cast<double>(launch.grid.count()) * rates.block_start_us},
       {"Instruction issue", "limited by arithmetic and instruction issue", units / schedulers * us_per_cycle},
       {"Latency", "limited by latency: too few warps are resident to hide it",
        std::max(waves * block_us - rates.block_latency_us, load->longest_block_cycles / device.clock_mhz)},
       {"L1 and shared memory", "limited by passes through L1 and shared memory",
        load->l1_passes * us_per_cycle},
       {"L2 traffic", "limited by traffic to the L2 cache",
-       (load->l2_read_bytes / rates.l2_read_gb_per_s + load->l2_write_bytes / rates.l2_write_gb_per_s) / 1e3},
+       std::max(load->l2_read_bytes / rates.l2_read_gb_per_s / 1e3,
+                load->l2_read_lines / rates.l2_read_lines_per_us) +
+           std::max(load->l2_write_bytes / rates.l2_write_gb_per_s / 1e3,
+                    load->l2_write_lines / rates.l2_write_lines_per_us)},
       {"DRAM traffic", "limited by memory bandwidth", dram_bytes / rates.dram_gb_per_s / 1e3},
       {"Atomics", "limited by atomics that queue for the same cells",
-       load->hottest_line_atomics * (load->real_atomics ? rates.real_atomic_us : rates.integer_atomic_us)},
+       std::max(
+           load->hottest_line_atomics * (load->real_atomics ? rates.real_atomic_us : rates.integer_atomic_us),
+           load->hottest_unit_atomics * rates.integer_atomic_us)},
   }};
   // Resources overlap well but not perfectly. The threads of a block wait and work together, so it takes
   // several resident blocks for the work of one to hide the waiting of another.
@@ -68,7 +77,10 @@ std::optional<Estimate> estimate(const Plan& plan, const DeviceProfile& device, 
                  result.parts[4].us, result.parts[5].us, result.parts[6].us};
   const double busy = overlapped({issue, l1, l2, dram}, 4);
   const double hiding = 1.1 + 0.55 * std::log2(std::max(2.0, std::min<double>(occupancy.blocks, own_blocks)));
-  result.total_us = rates.launch_us + std::max({starts, atomics, overlapped({busy, latency}, hiding)});
+  // Idle blocks start once the last wave of working ones has.
+  const double working = std::max(blocks * rates.block_start_us, overlapped({busy, latency}, hiding));
+  const double with_idle = working * (1 - 1 / waves) + starts - blocks * rates.block_start_us;
+  result.total_us = rates.launch_us + std::max({starts, atomics, working, with_idle});
   result.parts.push_back({"Launch floor", "limited by the fixed cost of a launch", rates.launch_us});
   std::ranges::stable_sort(result.parts, std::greater(), &Estimate::Part::us);
   return result;

@@ -58,7 +58,9 @@ SegmentCost cost_of_statement(const emulator::Site& site) {
     return {.issued = is_wide ? 3.0 : has({"wide"}) ? 0.5 : 1.0, .integer = 0.5, .cycles = 4};
   // Additions and moves can also go to the multiplier.
   return {.issued = is_wide ? 2.0 : 1.0,
-          .integer = has({"add", "sub", "shl"}) ? 0.6 : 1,
+          .integer = has({"add", "sub"})          ? 0.6
+                     : has({"shl"}) && by_literal ? 0.2
+                                                  : 1,
           .cycles = has({"setp"}) ? 8.0 : 4.0};
 }
 

@@ -1,7 +1,7 @@
 #include "analysis/workload.h"
 
 #include <cmath>
-#include <set>
+#include <numeric>
 #include <unordered_map>
 #include <unordered_set>
 
@@ -12,17 +12,20 @@ namespace warplens::analysis {
 namespace {
 
 constexpr uint64_t line_bytes = 128;
+constexpr uint64_t atomic_unit_bytes = 512;
 
 class WorkloadObserver : public emulator::Observer {
  public:
-  explicit WorkloadObserver(const emulator::Program& program) {
+  // With `one_cache`, what any block has touched counts as cached for those that follow.
+  explicit WorkloadObserver(const emulator::Program& program, bool one_cache = false)
+      : one_cache_(one_cache) {
     for (const emulator::Segment& segment : program.segments) costs_.push_back(cost_of(program, segment));
   }
 
   uint64_t blocks() const { return blocks_; }
 
   void block_started(const emulator::BlockState& /*block*/) override {
-    cached_.clear();
+    if (!one_cache_) cached_.clear();
     warps_ = {};
   }
 
@@ -39,7 +42,11 @@ class WorkloadObserver : public emulator::Observer {
     const std::span distinct(sectors.begin(), std::unique(sectors.begin(), sectors.end()));
     ArrayUse& use = arrays_[&access.region];
     const bool loads = access.site.access == AccessKind::Load;
+    use.lowest = std::min(use.lowest, distinct.front());
+    use.highest = std::max(use.highest, distinct.back());
     uint64_t last_line = 0;
+    uint64_t last_missed_line = 0;
+    const double queue = atomic ? most_on_one_cell(access) : 0;
     bool missed = false;
     for (const uint64_t sector : distinct) {
       const uint64_t line = sector * sector_bytes / line_bytes;
@@ -47,16 +54,17 @@ class WorkloadObserver : public emulator::Observer {
       sum_.l1_passes += new_line ? 1 : 0;
       if (atomic) {
         sum_.real_atomics = access.site.fp32_operations + access.site.fp64_operations > 0;
-        Line& tally = atomic_lines_[line];
-        if (new_line) tally.turns += most_on_one_cell(access);
-        tally.blocks += std::exchange(tally.last_block, block.number) != block.number ? 1 : 0;
+        atomic_lines_[line].add(block.number, new_line ? queue : 0);
+        atomic_units_[sector * sector_bytes / atomic_unit_bytes].add(block.number, 1);
       }
       if (!loads) sum_.l2_write_bytes += sector_bytes;
+      if (!loads && !atomic && new_line) ++sum_.l2_write_lines;
       // The L1 cache is taken to keep all that a block has read.
       if (!cached_.insert(2 * sector + (loads ? 0 : 1)).second) continue;
       (loads ? use.read_bytes : use.written_bytes) += sector_bytes;
       // Memory is read two sectors at a time.
       if (loads && !cached_.contains(2 * (sector ^ 1))) use.fetched_bytes += 2 * sector_bytes;
+      if (loads && std::exchange(last_missed_line, line) != line) ++sum_.l2_read_lines;
       missed = missed || loads;
     }
     warps_[access.warp].misses += missed ? 1 : 0;
@@ -90,24 +98,36 @@ class WorkloadObserver : public emulator::Observer {
   Workload scaled_to(uint64_t grid_blocks) const {
     const double scale = static_cast<double>(grid_blocks) / static_cast<double>(blocks_);
     Workload all = sum_;
-    for (double* const total : {&all.work.issued, &all.work.integer, &all.work.fp64, &all.work.special,
-                                &all.l1_passes, &all.l2_write_bytes}) {
+    all.working_blocks = grid_blocks;
+    for (double* const total :
+         {&all.work.issued, &all.work.integer, &all.work.fp64, &all.work.special, &all.l1_passes,
+          &all.l2_write_bytes, &all.l2_read_lines, &all.l2_write_lines}) {
       *total *= scale;
     }
     all.work.cycles /= static_cast<double>(blocks_);
     all.missed_round_trips /= static_cast<double>(blocks_);
     for (const auto& [region, use] : arrays_) {
-      const auto size = static_cast<double>(region->size);
+      // Where the sample went back and forth over a stretch, the other blocks are taken to stay within it.
+      const bool roams = use.reach_bytes() > 16 * (use.fetched_bytes + use.written_bytes) && blocks_ > 8;
+      const double size =
+          std::min(static_cast<double>(region->size), use.reach_bytes() * (roams ? 1.05 : scale));
       const double read = std::min(size, use.fetched_bytes * scale);
       const double written = std::min(size, use.written_bytes * scale);
       all.l2_read_bytes += use.read_bytes * scale;
       all.footprint_bytes += std::max(read, written);
       all.dram_bytes += read + written;
+      // A sector that is written in part is also read.
+      const double revisited = use.fetched_bytes * scale - read + 2 * (use.written_bytes * scale - written);
+      if (revisited > size) all.revisits.push_back({revisited, size});
     }
-    for (const auto& [line, tally] : atomic_lines_) {
-      const bool common = tally.blocks > 1 && 2 * tally.blocks > blocks_;
-      all.hottest_line_atomics = std::max(all.hottest_line_atomics, tally.turns * (common ? scale : 1));
-    }
+    const auto longest = [&](const auto& queues) {
+      double turns = 0;
+      for (const auto& [place, queue] : queues)
+        turns = std::max(turns, queue.turns * (queue.blocks > 1 ? scale : 1));
+      return turns;
+    };
+    all.hottest_line_atomics = longest(atomic_lines_);
+    all.hottest_unit_atomics = longest(atomic_units_);
     return all;
   }
 
@@ -121,11 +141,20 @@ class WorkloadObserver : public emulator::Observer {
     double read_bytes = 0;
     double fetched_bytes = 0;
     double written_bytes = 0;
+    uint64_t lowest = UINT64_MAX;  // sector
+    uint64_t highest = 0;
+
+    double reach_bytes() const { return static_cast<double>((highest - lowest + 1) * sector_bytes); }
   };
-  struct Line {
+  struct Queue {
     double turns = 0;
     uint64_t blocks = 0;
     uint64_t last_block = UINT64_MAX;
+
+    void add(uint64_t block, double more) {
+      turns += more;
+      blocks += std::exchange(last_block, block) != block ? 1 : 0;
+    }
   };
 
   // The assembler joins a warp's integer atomics on one cell into a single one.
@@ -142,14 +171,50 @@ class WorkloadObserver : public emulator::Observer {
             std::ranges::max(warps_, {}, &Warp::round_trips).round_trips};
   }
 
+  bool one_cache_;
   std::vector<SegmentCost> costs_;
   Workload sum_;
   uint64_t blocks_ = 0;
   std::array<Warp, most_block_warps> warps_;
   std::unordered_set<uint64_t> cached_;
   std::map<const emulator::Region*, ArrayUse> arrays_;
-  std::unordered_map<uint64_t, Line> atomic_lines_;
+  std::unordered_map<uint64_t, Queue> atomic_lines_;
+  std::unordered_map<uint64_t, Queue> atomic_units_;
 };
+
+// A guard such as "if (i < n / 4)" leaves all blocks idle from some point on.
+uint64_t count_working_blocks(Sandbox& sandbox, uint64_t blocks, const Control& control) {
+  const auto works = [&](uint64_t block) {
+    WorkloadObserver observer(sandbox.program());
+    return !sandbox.trace({block}, observer, control) || observer.scaled_to(1).l1_passes > 0;
+  };
+  if (works(blocks - 1) || !works(0)) return blocks;
+  uint64_t working = 0;
+  uint64_t idle = blocks - 1;
+  while (idle - working > 1)
+    (works(std::midpoint(working, idle)) ? working : idle) = std::midpoint(working, idle);
+  for (const uint64_t later : spread_blocks(blocks - idle, std::min<uint64_t>(8, blocks - idle))) {
+    if (works(idle + later)) return blocks;
+  }
+  return idle;
+}
+
+// Blocks that run at about the same time find each other's sectors in the cache.
+std::vector<Workload::Revisits> distant_revisits(Sandbox& sandbox, const Launch& launch, const Workload& load,
+                                                 const Control& control) {
+  constexpr uint64_t neighbouring_threads = 1U << 15;
+  constexpr double most_passes = 200'000;
+  const uint64_t count =
+      std::min(load.working_blocks, ceil_div(neighbouring_threads, launch.block_threads()));
+  if (load.revisits.empty() ||
+      load.l1_passes * static_cast<double>(count) > most_passes * static_cast<double>(load.working_blocks))
+    return {};
+  std::vector<uint64_t> neighbours(count);
+  std::iota(neighbours.begin(), neighbours.end(), 0);
+  WorkloadObserver observer(sandbox.program(), true);
+  if (!sandbox.trace(neighbours, observer, control)) return {};
+  return observer.scaled_to(load.working_blocks).revisits;
+}
 
 }  // namespace
 
@@ -157,18 +222,18 @@ std::optional<Workload> measure_workload(const Plan& plan, const Control& contro
   constexpr double instruction_budget = 150'000;
   constexpr uint64_t most_blocks = 48;
   Sandbox sandbox(plan, emulator::Purpose::Run);
-  const uint64_t blocks = plan.launch.grid.count();
+  const uint64_t blocks = count_working_blocks(sandbox, plan.launch.grid.count(), control);
   WorkloadObserver probe(sandbox.program());
   if (!sandbox.trace({blocks / 2}, probe, control)) return std::nullopt;
   const Workload one = probe.scaled_to(1);
   const auto count =
       std::min({blocks, most_blocks,
                 static_cast<uint64_t>(instruction_budget / (1 + one.work.issued + 8 * one.l1_passes))});
-  if (count < 2) return probe.scaled_to(blocks);
-
   WorkloadObserver observer(sandbox.program());
-  if (!sandbox.trace(spread_blocks(blocks, count), observer, control)) return std::nullopt;
-  return observer.scaled_to(blocks);
+  if (count > 1 && !sandbox.trace(spread_blocks(blocks, count), observer, control)) return std::nullopt;
+  Workload load = (count > 1 ? observer : probe).scaled_to(blocks);
+  load.revisits = distant_revisits(sandbox, plan.launch, load, control);
+  return load;
 }
 
 }  // namespace warplens::analysis

@@ -15,10 +15,21 @@ struct Workload {
   double l1_passes = 0;
   double l2_read_bytes = 0;
   double l2_write_bytes = 0;
+  double l2_read_lines = 0;
+  double l2_write_lines = 0;
   double footprint_bytes = 0;  // distinct memory
   double dram_bytes = 0;       // if none of it is in the cache
   double hottest_line_atomics = 0;
+  double hottest_unit_atomics = 0;  // sectors updated by the busiest of the L2 cache's atomic units
   bool real_atomics = false;
+  uint64_t working_blocks = 0;  // those after them leave at once, and count for nothing above
+
+  // Traffic to an array that comes back to a sector only after much else, so it may have left the cache.
+  struct Revisits {
+    double bytes = 0;
+    double reach_bytes = 0;
+  };
+  std::vector<Revisits> revisits;
 };
 
 // Nothing if the emulator cannot run the sampled blocks to their end.

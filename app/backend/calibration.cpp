@@ -47,11 +47,20 @@ DeviceProfile calibrate(Lab& lab, const std::string& device, const Control& cont
 
   const uint64_t cached_floats = std::bit_floor(profile.l2_bytes / 16);
   const uint32_t blocks = 32 * profile.multiprocessors;
-  rates.l2_read_gb_per_s =
-      blocks * 256.0 * 256 * 4 /
-      beyond_launch(time_us("read_often", cached_floats, blocks, 256, {{"out", "unset:1"}})) / 1e3;
-  rates.l2_write_gb_per_s =
-      blocks * 256.0 * 16 * 32 / beyond_launch(time_us("write_often", cached_floats, blocks, 256)) / 1e3;
+  const auto reads_per_us = [&](const char* stride) {
+    return blocks * 256.0 * 256 /
+           beyond_launch(
+               time_us("read_often", cached_floats, blocks, 256, {{"out", "unset:1"}, {"stride", stride}}));
+  };
+  const auto writes_per_us = [&](const char* stride) {
+    return blocks * 256.0 * 16 /
+           beyond_launch(time_us("write_often", cached_floats, blocks, 256, {{"stride", stride}}));
+  };
+  // Floats 8 apart each have a sector of their own, and 32 apart a line.
+  rates.l2_read_gb_per_s = reads_per_us("1") * 4 / 1e3;
+  rates.l2_write_gb_per_s = writes_per_us("8") * 32 / 1e3;
+  rates.l2_read_lines_per_us = reads_per_us("32");
+  rates.l2_write_lines_per_us = writes_per_us("32");
 
   constexpr int steps = 2048;
   const Arguments chasing{{"in", "zeros"}, {"out", "unset:1"}, {"steps", std::to_string(steps)}};

@@ -7,18 +7,19 @@ __global__ void copy(const float4* in, float4* out, int n) {
   if (i < n) out[i] = in[i];
 }
 
-// Every block reads the whole array, past the L1 cache.
-__global__ void read_often(const float* in, float* out, int n) {
+// Every block reads the whole array, past the L1 cache, with its lanes `stride` cells apart.
+__global__ void read_often(const float* in, float* out, int n, int stride) {
   float sum = 0;
 #pragma unroll 8
   for (int k = 0; k < 256; k++)
-    sum += __ldcg(in + (((blockIdx.x * 37 + k) * blockDim.x + threadIdx.x) & (n - 1)));
+    sum += __ldcg(in + ((((blockIdx.x * 37 + k) * blockDim.x + threadIdx.x) * stride + k % 4 * (stride / 4)) &
+                        (n - 1)));
   if (sum < 0) *out = sum;
 }
 
-// Every lane writes to a sector of its own.
-__global__ void write_often(float* out, int n) {
-  for (int k = 0; k < 16; k++) out[(((blockIdx.x * 37 + k) * blockDim.x + threadIdx.x) * 8) & (n - 1)] = k;
+__global__ void write_often(float* out, int n, int stride) {
+  for (int k = 0; k < 16; k++)
+    out[(((blockIdx.x * 37 + k) * blockDim.x + threadIdx.x) * stride + k % 4 * (stride / 4)) & (n - 1)] = k;
 }
 
 // Each load needs the one before. The array holds zeros.

@@ -17,6 +17,8 @@ struct Rates {
   double dram_gb_per_s = 1;
   double l2_read_gb_per_s = 1;
   double l2_write_gb_per_s = 1;
+  double l2_read_lines_per_us = 1;  // where each request takes one sector of its line
+  double l2_write_lines_per_us = 1;
   double cached_bytes = 1;
   double l2_latency_us = 0;
   double dram_latency_us = 0;

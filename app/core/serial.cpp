@@ -121,8 +121,8 @@ WARPLENS_FIELDS(Parameter, name, type, channels, is_array, is_const, symbol, sym
 WARPLENS_FIELDS(KernelResources, architecture, registers, static_shared_bytes, local_bytes, max_threads)
 WARPLENS_FIELDS(KernelCode, file, source, ptx, debug_ptx, entry, resources)
 WARPLENS_FIELDS(Rates, launch_us, block_start_us, block_latency_us, dram_gb_per_s, l2_read_gb_per_s,
-                l2_write_gb_per_s, cached_bytes, l2_latency_us, dram_latency_us, real_atomic_us,
-                integer_atomic_us, fp64_cycles)
+                l2_write_gb_per_s, l2_read_lines_per_us, l2_write_lines_per_us, cached_bytes, l2_latency_us,
+                dram_latency_us, real_atomic_us, integer_atomic_us, fp64_cycles)
 WARPLENS_FIELDS(DeviceProfile, id, name, major, minor, multiprocessors, max_threads_per_multiprocessor,
                 max_blocks_per_multiprocessor, registers_per_multiprocessor, shared_bytes_per_multiprocessor,
                 reserved_shared_bytes_per_block, memory_bytes, l2_bytes, clock_mhz, memory_gb_per_s, rates)
