@@ -35,11 +35,13 @@ std::optional<Estimate> estimate(const Plan& plan, const DeviceProfile& device, 
   const double own_blocks = std::ceil(blocks / device.multiprocessors);
   const double us_per_cycle = own_blocks / blocks / device.clock_mhz;
   const double schedulers = std::min(4.0, own_blocks * launch.block_warps());
-  const double in_cache = std::clamp(2 - load->footprint_bytes / rates.cached_bytes, 0.0, 1.0);
+  const double in_cache =
+      std::clamp(2 - static_cast<double>(plan.array_bytes()) / rates.cached_bytes, 0.0, 1.0);
   double dram_bytes = load->dram_bytes * (1 - in_cache);
-  // An array that is revisited has about half of the cache, and the other arrays stream through the rest.
+
+  // An array that is revisited shares the cache with those that stream through it.
   for (const auto& [bytes, reach_bytes] : load->revisits)
-    dram_bytes += bytes * std::max(0.0, 1 - rates.cached_bytes / 2 / reach_bytes) * (1 - in_cache);
+    dram_bytes += bytes * std::max(0.0, 1 - 0.6 * rates.cached_bytes / reach_bytes) * (1 - in_cache);
   const double miss_share = std::min(1.0, dram_bytes / std::max(1.0, load->l2_read_bytes));
   const double block_us =
       rates.block_latency_us + load->work.cycles / device.clock_mhz +

@@ -95,7 +95,16 @@ class WorkloadObserver : public emulator::Observer {
     ++blocks_;
   }
 
-  Workload scaled_to(uint64_t grid_blocks) const {
+  // How much of an array the launch uses. It takes blocks from all over the grid to tell.
+  double reach_bytes(const emulator::Region* region) const {
+    const auto use = arrays_.find(region);
+    const auto whole = static_cast<double>(region->size);
+    if (blocks_ < 16 || use == arrays_.end()) return whole;
+    return std::min(
+        whole, 1.05 * static_cast<double>((use->second.highest - use->second.lowest + 1) * sector_bytes));
+  }
+
+  Workload scaled_to(uint64_t grid_blocks, const WorkloadObserver* spread = nullptr) const {
     const double scale = static_cast<double>(grid_blocks) / static_cast<double>(blocks_);
     Workload all = sum_;
     all.working_blocks = grid_blocks;
@@ -107,14 +116,11 @@ class WorkloadObserver : public emulator::Observer {
     all.work.cycles /= static_cast<double>(blocks_);
     all.missed_round_trips /= static_cast<double>(blocks_);
     for (const auto& [region, use] : arrays_) {
-      // Where the sample went back and forth over a stretch, the other blocks are taken to stay within it.
-      const bool roams = use.reach_bytes() > 16 * (use.fetched_bytes + use.written_bytes) && blocks_ > 8;
-      const double size =
-          std::min(static_cast<double>(region->size), use.reach_bytes() * (roams ? 1.05 : scale));
+      const double size = (spread != nullptr ? spread : this)->reach_bytes(region);
       const double read = std::min(size, use.fetched_bytes * scale);
       const double written = std::min(size, use.written_bytes * scale);
       all.l2_read_bytes += use.read_bytes * scale;
-      all.footprint_bytes += std::max(read, written);
+
       all.dram_bytes += read + written;
       // A sector that is written in part is also read.
       const double revisited = use.fetched_bytes * scale - read + 2 * (use.written_bytes * scale - written);
@@ -143,8 +149,6 @@ class WorkloadObserver : public emulator::Observer {
     double written_bytes = 0;
     uint64_t lowest = UINT64_MAX;  // sector
     uint64_t highest = 0;
-
-    double reach_bytes() const { return static_cast<double>((highest - lowest + 1) * sector_bytes); }
   };
   struct Queue {
     double turns = 0;
@@ -201,7 +205,7 @@ uint64_t count_working_blocks(Sandbox& sandbox, uint64_t blocks, const Control& 
 
 // Blocks that run at about the same time find each other's sectors in the cache.
 std::vector<Workload::Revisits> distant_revisits(Sandbox& sandbox, const Launch& launch, const Workload& load,
-                                                 const Control& control) {
+                                                 const WorkloadObserver& spread, const Control& control) {
   constexpr uint64_t neighbouring_threads = 1U << 15;
   constexpr double most_passes = 200'000;
   const uint64_t count =
@@ -213,7 +217,7 @@ std::vector<Workload::Revisits> distant_revisits(Sandbox& sandbox, const Launch&
   std::iota(neighbours.begin(), neighbours.end(), 0);
   WorkloadObserver observer(sandbox.program(), true);
   if (!sandbox.trace(neighbours, observer, control)) return {};
-  return observer.scaled_to(load.working_blocks).revisits;
+  return observer.scaled_to(load.working_blocks, &spread).revisits;
 }
 
 }  // namespace
@@ -232,7 +236,7 @@ std::optional<Workload> measure_workload(const Plan& plan, const Control& contro
   WorkloadObserver observer(sandbox.program());
   if (count > 1 && !sandbox.trace(spread_blocks(blocks, count), observer, control)) return std::nullopt;
   Workload load = (count > 1 ? observer : probe).scaled_to(blocks);
-  load.revisits = distant_revisits(sandbox, plan.launch, load, control);
+  load.revisits = distant_revisits(sandbox, plan.launch, load, observer, control);
   return load;
 }
 

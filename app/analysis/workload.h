@@ -17,8 +17,8 @@ struct Workload {
   double l2_write_bytes = 0;
   double l2_read_lines = 0;
   double l2_write_lines = 0;
-  double footprint_bytes = 0;  // distinct memory
-  double dram_bytes = 0;       // if none of it is in the cache
+
+  double dram_bytes = 0;  // if none of it is in the cache
   double hottest_line_atomics = 0;
   double hottest_unit_atomics = 0;  // sectors updated by the busiest of the L2 cache's atomic units
   bool real_atomics = false;

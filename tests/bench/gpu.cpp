@@ -38,12 +38,19 @@ void in_the_window() {
   user.window.show_view("custom");
   const SweepRequest request{.base = {find_built_in("saxpy"), {1 << 24}, "gpu"},
                              .blocks = parse_dims("32:1024:32", "block")};
-  row("The same sweep in an open window", duration_text(microseconds_of([&] {
-        user.window.sweeps().start("custom", request);
-        while (!user.window.idle()) QApplication::processEvents(QEventLoop::WaitForMoreEvents);
-        user.window.charts().view().repaint();
-      })),
-      "0.2 s");
+  const auto sweep_afresh = [&] {
+    // A small run takes the sweep's arrays off the GPU.
+    user.window.session().run();
+    user.settle();
+    return microseconds_of([&] {
+      user.window.sweeps().start("custom", request);
+      while (!user.window.idle()) QApplication::processEvents(QEventLoop::WaitForMoreEvents);
+      user.window.charts().view().repaint();
+    });
+  };
+  const double first_us = sweep_afresh();
+  row("The same sweep in an open window: first, median of 5",
+      duration_text(first_us) + ", " + duration_text(median_of(5, sweep_afresh)), "0.2 s");
   double longest_us = 0;
   const Stopwatch whole;
   for (user.window.session().set_setup({1 << 28}); !user.window.idle();)
