@@ -53,6 +53,10 @@ std::optional<Estimate> estimate(const Plan& plan, const DeviceProfile& device, 
       std::max({2 * load->work.integer, 8 * load->work.special, load->work.fp64 * rates.fp64_cycles,
                 load->work.issued * 128 / device.fp32_lanes()});
 
+  // Only the atomic units that the resident blocks reach work at the same time.
+  const double unit_atomics =
+      std::max(load->hottest_unit_atomics, load->local_atomics / std::max(1.0, load->local_units / waves));
+
   Estimate result{{
       {"Block starts", "limited by how fast blocks start",
        static_cast<double>(launch.grid.count()) * rates.block_start_us},
@@ -70,7 +74,7 @@ std::optional<Estimate> estimate(const Plan& plan, const DeviceProfile& device, 
       {"Atomics", "limited by atomics that queue for the same cells",
        std::max(
            load->hottest_line_atomics * (load->real_atomics ? rates.real_atomic_us : rates.integer_atomic_us),
-           load->hottest_unit_atomics * rates.integer_atomic_us)},
+           unit_atomics * rates.integer_atomic_us)},
   }};
   // Resources overlap well but not perfectly. The threads of a block wait and work together, so it takes
   // several resident blocks for the work of one to hide the waiting of another.

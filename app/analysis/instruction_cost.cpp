@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <map>
+#include <set>
 
 #include "core/text.h"
 
@@ -48,8 +49,7 @@ SegmentCost cost_of_statement(const emulator::Site& site) {
   if (has({"popc", "clz", "brev", "bfind"}) || (has({"cvt"}) && is_real && !has({"sat"})))
     return {.issued = 1, .special = has({"f32"}) && has({"rn"}) && !is_double ? 0.25 : 1, .cycles = 14};
   if (is_double) return {.issued = 1, .fp64 = 1, .cycles = 8};
-  if (is_real && has({"add", "sub", "mul", "fma", "cvt"}))
-    return {.issued = has({"mul"}) ? 0.8 : 1, .cycles = 4};
+  if (is_real && has({"add", "sub", "mul", "fma", "cvt"})) return {.issued = 1, .cycles = 4};
   if (has({"neg", "abs"}) && is_real) return {};
   // Widening and adding an address become one multiply-add, and a constant step becomes part of the access.
   if (has({"cvt", "pred"}) || (is_wide && has({"add", "shl"})))
@@ -58,9 +58,9 @@ SegmentCost cost_of_statement(const emulator::Site& site) {
     return {.issued = is_wide ? 3.0 : has({"wide"}) ? 0.5 : 1.0, .integer = 0.5, .cycles = 4};
   // Additions and moves can also go to the multiplier.
   return {.issued = is_wide ? 2.0 : 1.0,
-          .integer = has({"add", "sub"})          ? 0.6
-                     : has({"shl"}) && by_literal ? 0.2
-                                                  : 1,
+          .integer = has({"add", "sub"})                            ? 0.5
+                     : has({"neg"}) || (has({"shl"}) && by_literal) ? 0.2
+                                                                    : 1,
           .cycles = has({"setp"}) ? 8.0 : 4.0};
 }
 
@@ -68,6 +68,44 @@ template <class Visitor>
 void for_each_name(const ptx::Operand& operand, Visitor visit) {
   if (operand.kind == Kind::Name) visit(operand.name);
   for (const ptx::Operand& item : operand.items) for_each_name(item, visit);
+}
+
+// Whether one machine instruction does both: a fused multiply-add, a three-input logic or addition, a shifted
+// or a predicated addition.
+bool fuses(const ptx::Statement& first, const ptx::Statement& second) {
+  const auto is = [](const ptx::Statement& statement, std::initializer_list<std::string_view> opcodes) {
+    return std::ranges::count(opcodes, statement.opcode) > 0;
+  };
+  const auto is_logic = [&](const ptx::Statement& each) {
+    return is(each, {"and.b32", "or.b32", "xor.b32", "not.b32"});
+  };
+  return (is(first, {"mul.f32", "mul.f64"}) && is(second, {"add.f32", "sub.f32", "add.f64", "sub.f64"})) ||
+         (is_logic(first) && is_logic(second)) ||
+         (is(first, {"add.s32", "sub.s32", "shl.b32", "selp.u32"}) && is(second, {"add.s32", "sub.s32"}));
+}
+
+// The statements that cost nothing, because the only one that uses their result takes over their work.
+std::set<const ptx::Statement*> fused_statements(std::span<const emulator::Site> sites) {
+  std::map<std::string, const ptx::Statement*> makers;
+  std::map<const ptx::Statement*, std::vector<const ptx::Statement*>> users;
+  for (const emulator::Site& site : sites) {
+    const auto& operands = site.statement->operands;
+    for (size_t i = site.access == emulator::AccessKind::Store ? 0 : 1; i < operands.size(); ++i) {
+      for_each_name(operands[i], [&](const std::string& name) {
+        if (makers.contains(name)) users[makers[name]].push_back(site.statement);
+      });
+    }
+    if (!operands.empty()) makers[operands.front().name] = site.statement;
+  }
+  std::set<const ptx::Statement*> fused;
+  std::set<const ptx::Statement*> full;
+  for (const emulator::Site& site : sites) {
+    const auto& own = users[site.statement];
+    if (own.size() == 1 && !full.contains(site.statement) && fuses(*site.statement, *own.front()) &&
+        full.insert(own.front()).second)
+      fused.insert(site.statement);
+  }
+  return fused;
 }
 
 }  // namespace
@@ -80,10 +118,12 @@ SegmentCost cost_of(const emulator::Program& program, const emulator::Segment& s
   std::map<std::string, Ready> registers;
   SegmentCost total;
   double last_store = 0;
+  const auto fused = fused_statements(
+      std::span(program.sites).subspan(segment.first_site, segment.end_site - segment.first_site));
   for (uint32_t number = segment.first_site; number < segment.end_site; ++number) {
     const emulator::Site& site = program.sites[number];
     const ptx::Statement& statement = *site.statement;
-    const SegmentCost cost = cost_of_statement(site);
+    const SegmentCost cost = fused.contains(&statement) ? SegmentCost{} : cost_of_statement(site);
     // A load cannot overtake a store that may be to the same place.
     const bool waits_for_stores = cost.round_trips > 0 && statement.opcode.find(".nc") == std::string::npos;
     Ready ready{0, waits_for_stores ? last_store : 0};
@@ -115,9 +155,15 @@ SegmentCost cost_of(const emulator::Program& program, const emulator::Segment& s
     return program.segments[next].ending == emulator::Ending::Loop &&
            &program.segments[program.segments[next].next] == &segment;
   };
-  if (segment.last_store_line == 0 && total.round_trips == 1 &&
-      (is_own_loop(segment.taken) || is_own_loop(segment.next)))
-    total.round_trips = 0.5;
+  if (!is_own_loop(segment.taken) && !is_own_loop(segment.next)) return total;
+  if (segment.last_store_line == 0 && total.round_trips == 1) total.round_trips = 0.5;
+  // With a constant number of turns it goes on unrolling until counting, testing and branching hardly show.
+  const ptx::Statement& test = *program.sites[std::max(1U, segment.ending_site) - 1].statement;
+  if (total.issued > 3 && total.issued < 50 && test.opcode.starts_with("setp") &&
+      test.operands.back().kind == Kind::Integer && test.operands.back().bits > 0) {
+    total.issued -= 2.5;
+    total.integer = std::max(0.0, total.integer - 1.25);
+  }
   return total;
 }
 

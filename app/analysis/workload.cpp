@@ -55,7 +55,9 @@ class WorkloadObserver : public emulator::Observer {
       if (atomic) {
         sum_.real_atomics = access.site.fp32_operations + access.site.fp64_operations > 0;
         atomic_lines_[line].add(block.number, new_line ? queue : 0);
-        atomic_units_[sector * sector_bytes / atomic_unit_bytes].add(block.number, 1);
+        atomic_units_[sector * sector_bytes / atomic_unit_bytes].add(block.number,
+                                                                     sum_.real_atomics ? queue : 1);
+        use.atomic = true;
       }
       if (!loads) sum_.l2_write_bytes += sector_bytes;
       if (!loads && !atomic && new_line) ++sum_.l2_write_lines;
@@ -122,6 +124,7 @@ class WorkloadObserver : public emulator::Observer {
       all.l2_read_bytes += use.read_bytes * scale;
 
       all.dram_bytes += read + written;
+      all.local_units += use.atomic ? size / atomic_unit_bytes : 0;
       // A sector that is written in part is also read.
       const double revisited = use.fetched_bytes * scale - read + 2 * (use.written_bytes * scale - written);
       if (revisited > size) all.revisits.push_back({revisited, size});
@@ -134,6 +137,8 @@ class WorkloadObserver : public emulator::Observer {
     };
     all.hottest_line_atomics = longest(atomic_lines_);
     all.hottest_unit_atomics = longest(atomic_units_);
+    for (const auto& [unit, queue] : atomic_units_)
+      all.local_atomics += queue.blocks == 1 ? queue.turns * scale : 0;
     return all;
   }
 
@@ -149,6 +154,7 @@ class WorkloadObserver : public emulator::Observer {
     double written_bytes = 0;
     uint64_t lowest = UINT64_MAX;  // sector
     uint64_t highest = 0;
+    bool atomic = false;
   };
   struct Queue {
     double turns = 0;

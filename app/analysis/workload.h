@@ -21,6 +21,8 @@ struct Workload {
   double dram_bytes = 0;  // if none of it is in the cache
   double hottest_line_atomics = 0;
   double hottest_unit_atomics = 0;  // sectors updated by the busiest of the L2 cache's atomic units
+  double local_atomics = 0;         // the same, over all the units that only neighbouring blocks share
+  double local_units = 0;
   bool real_atomics = false;
   uint64_t working_blocks = 0;  // those after them leave at once, and count for nothing above
 
