@@ -87,8 +87,13 @@ class Build {
         control_(control),
         nvcc_(find_in_toolkit({"bin/nvcc"}, "Running a whole program")) {
     const fs::path headers = stand_in_headers();
+    std::string architecture;
+    for (const fs::path& file : sources.files)
+      architecture = std::max(architecture, architecture_for(read_file(file, max_source_bytes)));
     compile_ = {nvcc_,
-                "-gencode=arch=compute_75,code=compute_75",
+                fmt::format("-gencode=arch=compute_{0},code=compute_{0}", architecture),
+                "--extended-lambda",
+                "--expt-relaxed-constexpr",
                 "-Xfatbin=-compress=false",
                 "-w",
                 "-Xcompiler=-O1,-g1,-fno-optimize-sibling-calls,-fopenmp",

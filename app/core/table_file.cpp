@@ -78,6 +78,13 @@ bool looks_numeric(std::string field) {
   return parse_real(plain_number(field)) || word == "true" || word == "false";
 }
 
+// What spreadsheets and people write where a number is missing. It is never a title or a comment.
+bool marks_a_gap(const std::string& field) {
+  constexpr std::array marks{"#div/0!", "#n/a",    "#name?", "#null!", "#num!",
+                             "#ref!",   "#value!", "n/a",    "null",   "none"};
+  return std::ranges::count(marks, lowercased(field)) > 0;
+}
+
 bool starts_like_numbers(std::string_view line) {
   const size_t first = line.find_first_not_of(" \t,;|\"");
   return first != std::string_view::npos &&
@@ -89,12 +96,13 @@ class TableReader {
   TableReader(ScalarType type, char separator) : type_(type), separator_(separator) {}
 
   void read(std::string_view line, size_t number) {
-    if (trimmed(line).starts_with('#')) return;
     Row row = split_fields(line, separator_);
     if (row.empty()) return;
+    const bool has_gap = marks_a_gap(row.front());
+    if (!has_gap && (trimmed(line).starts_with('#') || line.starts_with("```"))) return;
     if (rows_ == 0) {
       // Titles and column names stand above the numbers.
-      if (!starts_like_numbers(line) &&
+      if (!has_gap && !starts_like_numbers(line) &&
           (row.size() == 1 || !looks_numeric(row.back()) || !looks_numeric(row[1])))
         return;
       margin_ =

@@ -11,4 +11,8 @@ namespace warplens {
 std::filesystem::path find_in_toolkit(std::initializer_list<std::string_view> files,
                                       std::string_view purpose);
 
+// The oldest architecture that has what the source calls, as in "75". Older ones keep libraries to the
+// instructions that the emulator has, and run on more GPUs.
+std::string architecture_for(std::string_view source);
+
 }  // namespace warplens

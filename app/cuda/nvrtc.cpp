@@ -81,11 +81,13 @@ class Nvrtc {
 
 CompileReply compile(const CompileRequest& request) {
   static const Nvrtc nvrtc;
+  const std::string virtual_target = "-arch=compute_" + architecture_for(request.source);
+  const std::string real_target = "-arch=sm_" + architecture_for(request.source);
   auto debug = std::async(std::launch::async, [&] {
-    return nvrtc.compile(request, {"-arch=compute_75", "-G"});
+    return nvrtc.compile(request, {virtual_target.c_str(), "-G"});
   });
   // A real target also runs the assembler, which reports registers and shared memory. Its PTX is the same.
-  auto [ptx, log] = nvrtc.compile(request, {"-arch=sm_75", "-lineinfo", "--ptxas-options=-v"});
+  auto [ptx, log] = nvrtc.compile(request, {real_target.c_str(), "-lineinfo", "--ptxas-options=-v"});
   auto [debug_ptx, debug_log] = debug.get();
   if (!ptx.empty() && debug_ptx.empty()) log += debug_log;
   return {!ptx.empty() && !debug_ptx.empty(), log, ptx, debug_ptx};

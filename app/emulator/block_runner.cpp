@@ -52,6 +52,7 @@ void BlockRunner::start(uint64_t number) {
   }
   // What an earlier block left behind would make results depend on the number of cores.
   std::ranges::fill(state_.shared_memory.bytes(), unset_byte);
+  if (!state_.meeting.due.empty()) state_.meeting.due = {};
   loop_turns_ = 0;
   ready_.push_back({state_.program.kernel().entry, whole_block_});
   for (Observer* observer : state_.observers) observer->block_started(state_);
@@ -96,10 +97,7 @@ BlockRunner::Status BlockRunner::run_paths(const Control& control) {
       if (!stuck) continue;
     }
     if (!at_warp_sync_.empty()) {
-      // The lanes that these wait for have exited, or wait at another statement.
-      for (const Path& path : at_warp_sync_)
-        join(ready_, state_.program.segments[path.segment].next, path.threads);
-      at_warp_sync_.clear();
+      release_warp_syncs();
     } else if (!at_barrier_.empty()) {
       release_barrier();
     } else {
@@ -204,6 +202,24 @@ void BlockRunner::note_stores_past_barrier(const Segment& segment) {
       segment.last_store_line > state_.program.sites[barrier.ending_site].where.line) {
     past_barrier_.add(state_.active);
   }
+}
+
+// The lanes that these wait for have exited, or wait at another statement.
+[[gnu::noinline]] void BlockRunner::release_warp_syncs() {
+  Meeting& meeting = state_.meeting;
+  meeting.members = {};
+  meeting.values.resize(size_t{most_block_warps} * warp_size);
+  for (const Path& path : at_warp_sync_) {
+    const Segment& segment = state_.program.segments[path.segment];
+    const Instruction& wait = segment.instructions.back();
+    path.threads.for_each([&](uint32_t thread) {
+      meeting.values[thread] = state_.read({wait.rows[1], static_cast<uint32_t>(wait.immediate)}, thread);
+    });
+    meeting.members.add(path.threads);
+    join(ready_, segment.next, path.threads);
+  }
+  meeting.due = meeting.members;
+  at_warp_sync_.clear();
 }
 
 void BlockRunner::release_barrier() {

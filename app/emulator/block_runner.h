@@ -38,6 +38,7 @@ class alignas(128) BlockRunner {
   void run_path(uint32_t at, const Control& control);
   void run_all(const std::vector<Instruction>& instructions);
   void pass_loop(const Segment& latch, const Control& control);
+  void release_warp_syncs();
   void release_barrier();
   void pass_barrier();
   void note_stores_past_barrier(const Segment& segment);

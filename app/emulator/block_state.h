@@ -57,6 +57,13 @@ struct CheckedRuns {
   bool one_cell = false;
 };
 
+// Lanes that meet in a shuffle or a vote although they stand at different statements.
+struct Meeting {
+  ThreadSet members;
+  ThreadSet due;                 // those that have yet to run their statement
+  std::vector<uint64_t> values;  // what each thread brought
+};
+
 struct BlockState {
   BlockState(GridState& grid_state, std::vector<Observer*> watching);
 
@@ -111,6 +118,7 @@ struct BlockState {
   Region parameters;
   std::vector<ThreadStack> stacks;
   std::vector<CheckedRuns> checked_runs;  // by access site, for shared addresses that never change
+  Meeting meeting;
 };
 
 }  // namespace warplens::emulator

@@ -7,11 +7,14 @@
 #include "core/text.h"
 
 namespace warplens::ptx {
-// nvcc and NVRTC reach the toolkit's headers from their own folders.
+// nvcc and NVRTC reach the toolkit's headers from their own folders. The host compiler shortens the paths of
+// those that it takes for system headers.
 bool is_toolkit_file(std::string_view path) {
-  return path.find("/bin/../") != std::string_view::npos ||
-         path.find("/./include/") != std::string_view::npos || path.starts_with("/usr/include/") ||
-         path.starts_with("/usr/lib/") || path.find("__nv_") != std::string_view::npos;
+  constexpr std::array signs{"/bin/../",         "/./include/",        "/include/cccl/", "/include/cub/",
+                             "/include/thrust/", "/include/cuda/std/", "/include/c++/",  "__nv_"};
+  return path.starts_with("/usr/include/") || path.starts_with("/usr/lib/") ||
+         std::ranges::any_of(signs,
+                             [&](const char* sign) { return path.find(sign) != std::string_view::npos; });
 }
 
 std::optional<Type> Type::named(std::string_view name) {

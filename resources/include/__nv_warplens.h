@@ -15,39 +15,44 @@ extern "C" __attribute__((weak)) cudaError_t cudaGetDeviceProperties(cudaDeviceP
   size_t free_bytes;
   cudaMemGetInfo(&free_bytes, &properties->totalGlobalMem);
 #define WARPLENS_FILL(field, attribute) \
-  cudaDeviceGetAttribute(&value, cudaDevAttr##attribute, device), properties->field = value;
-  WARPLENS_FILL(warpSize, WarpSize)
-  WARPLENS_FILL(major, ComputeCapabilityMajor) WARPLENS_FILL(minor, ComputeCapabilityMinor) WARPLENS_FILL(
-      sharedMemPerBlock, MaxSharedMemoryPerBlock)
-      WARPLENS_FILL(sharedMemPerBlockOptin, MaxSharedMemoryPerBlockOptin) WARPLENS_FILL(
-          sharedMemPerMultiprocessor, MaxSharedMemoryPerMultiprocessor)
-          WARPLENS_FILL(regsPerBlock, MaxRegistersPerBlock) WARPLENS_FILL(
-              regsPerMultiprocessor, MaxRegistersPerMultiprocessor) WARPLENS_FILL(memPitch, MaxPitch)
-              WARPLENS_FILL(maxThreadsPerBlock, MaxThreadsPerBlock) WARPLENS_FILL(
-                  totalConstMem, TotalConstantMemory) WARPLENS_FILL(maxThreadsDim[0], MaxBlockDimX)
-                  WARPLENS_FILL(maxThreadsDim[1], MaxBlockDimY) WARPLENS_FILL(maxThreadsDim[2], MaxBlockDimZ)
-                      WARPLENS_FILL(maxGridSize[0], MaxGridDimX) WARPLENS_FILL(maxGridSize[1], MaxGridDimY)
-                          WARPLENS_FILL(maxGridSize[2], MaxGridDimZ) WARPLENS_FILL(textureAlignment,
-                                                                                   TextureAlignment)
-                              WARPLENS_FILL(multiProcessorCount, MultiProcessorCount) WARPLENS_FILL(
-                                  maxThreadsPerMultiProcessor, MaxThreadsPerMultiProcessor)
-                                  WARPLENS_FILL(maxBlocksPerMultiProcessor, MaxBlocksPerMultiprocessor)
-                                      WARPLENS_FILL(l2CacheSize, L2CacheSize) WARPLENS_FILL(
-                                          memoryBusWidth, GlobalMemoryBusWidth)
-                                          WARPLENS_FILL(canMapHostMemory, CanMapHostMemory) WARPLENS_FILL(
-                                              concurrentKernels, ConcurrentKernels)
-                                              WARPLENS_FILL(asyncEngineCount, AsyncEngineCount) WARPLENS_FILL(
-                                                  unifiedAddressing, UnifiedAddressing)
-                                                  WARPLENS_FILL(managedMemory, ManagedMemory) WARPLENS_FILL(
-                                                      concurrentManagedAccess, ConcurrentManagedAccess)
-                                                      WARPLENS_FILL(cooperativeLaunch, CooperativeLaunch)
+  cudaDeviceGetAttribute(&value, cudaDevAttr##attribute, device), properties->field = value
+  WARPLENS_FILL(warpSize, WarpSize);
+  WARPLENS_FILL(major, ComputeCapabilityMajor);
+  WARPLENS_FILL(minor, ComputeCapabilityMinor);
+  WARPLENS_FILL(sharedMemPerBlock, MaxSharedMemoryPerBlock);
+  WARPLENS_FILL(sharedMemPerBlockOptin, MaxSharedMemoryPerBlockOptin);
+  WARPLENS_FILL(sharedMemPerMultiprocessor, MaxSharedMemoryPerMultiprocessor);
+  WARPLENS_FILL(regsPerBlock, MaxRegistersPerBlock);
+  WARPLENS_FILL(regsPerMultiprocessor, MaxRegistersPerMultiprocessor);
+  WARPLENS_FILL(memPitch, MaxPitch);
+  WARPLENS_FILL(maxThreadsPerBlock, MaxThreadsPerBlock);
+  WARPLENS_FILL(totalConstMem, TotalConstantMemory);
+  WARPLENS_FILL(maxThreadsDim[0], MaxBlockDimX);
+  WARPLENS_FILL(maxThreadsDim[1], MaxBlockDimY);
+  WARPLENS_FILL(maxThreadsDim[2], MaxBlockDimZ);
+  WARPLENS_FILL(maxGridSize[0], MaxGridDimX);
+  WARPLENS_FILL(maxGridSize[1], MaxGridDimY);
+  WARPLENS_FILL(maxGridSize[2], MaxGridDimZ);
+  WARPLENS_FILL(textureAlignment, TextureAlignment);
+  WARPLENS_FILL(multiProcessorCount, MultiProcessorCount);
+  WARPLENS_FILL(maxThreadsPerMultiProcessor, MaxThreadsPerMultiProcessor);
+  WARPLENS_FILL(maxBlocksPerMultiProcessor, MaxBlocksPerMultiprocessor);
+  WARPLENS_FILL(l2CacheSize, L2CacheSize);
+  WARPLENS_FILL(memoryBusWidth, GlobalMemoryBusWidth);
+  WARPLENS_FILL(canMapHostMemory, CanMapHostMemory);
+  WARPLENS_FILL(concurrentKernels, ConcurrentKernels);
+  WARPLENS_FILL(asyncEngineCount, AsyncEngineCount);
+  WARPLENS_FILL(unifiedAddressing, UnifiedAddressing);
+  WARPLENS_FILL(managedMemory, ManagedMemory);
+  WARPLENS_FILL(concurrentManagedAccess, ConcurrentManagedAccess);
+  WARPLENS_FILL(cooperativeLaunch, CooperativeLaunch);
 #if CUDART_VERSION < 13000
-                                                          WARPLENS_FILL(clockRate, ClockRate)
-                                                              WARPLENS_FILL(memoryClockRate, MemoryClockRate)
-                                                                  WARPLENS_FILL(deviceOverlap, GpuOverlap)
+  WARPLENS_FILL(clockRate, ClockRate);
+  WARPLENS_FILL(memoryClockRate, MemoryClockRate);
+  WARPLENS_FILL(deviceOverlap, GpuOverlap);
 #endif
 #undef WARPLENS_FILL
-                                                                      return cudaSuccess;
+  return cudaSuccess;
 }
 #endif
 

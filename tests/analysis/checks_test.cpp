@@ -73,6 +73,21 @@ TEST(Checks, UnwrittenCellsAreCountedBetweenWholeAndBrokenRuns) {
   EXPECT_THAT(finding_of(*result, FindingKind::Unwritten).message, HasSubstr("33 of the 128 cells"));
 }
 
+TEST(Checks, LanesAtDifferentStatementsMeetInShufflesAndVotes) {
+  const ResultPtr result = launch(R"(__global__ void k(int* out, int* zero) {
+    int lane = threadIdx.x, got;
+    if (lane % 2) {
+      got = __shfl_sync(~0U, 10 * lane, lane ^ 1);
+      got += 1000 * __popc(__ballot_sync(~0U, lane < 3));
+    } else {
+      got = __shfl_sync(~0U, 3 * lane + zero[lane] + 1, lane ^ 1);
+      got += 1000 * __popc(__ballot_sync(~0U, zero[lane + 4] == 0));
+    }
+    out[lane] = got + 10000 * __reduce_add_sync(~0U, lane); })",
+                                  {1}, {4}, {{"out", "unset:4"}, {"zero", "zeros:8"}});
+  EXPECT_THAT(values_of(*result, "out"), ElementsAre(63010, 63001, 63030, 63007));
+}
+
 TEST(Checks, ASharedCounterRacesUnlessItIsAtomic) {
   const auto count_with = [](const std::string& update) {
     return launch(

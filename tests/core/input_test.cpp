@@ -76,13 +76,15 @@ TEST(DataFiles, TablesReadAlikeHoweverTheyWereSaved) {
         "\xef\xbb\xbf"
         "1.5,2\n\n3,4"s,
         "1,5;2\n3;4\n"s, "My data\nx,y\n1.5,2\n3,4\n,\n"s, "\"1.5\",\"2\"\n 3 , 4 \n"s, "1.5 2\n3   4\n"s,
+        "```\n# notes\n1.5,2\n3,4\n```\n"s,
         "\xff\xfe"
         "1\0.\0005\0,\0002\0\n\0003\0,\0004\0"s}) {
     const ArrayData data = read_data_file(folder.write("table.CSV", text), ScalarType::F32, 1);
     EXPECT_THAT(floats_of(data), ElementsAre(1.5, 2, 3, 4)) << text;
     EXPECT_THAT(data.shape, ElementsAre(2, 2)) << text;
   }
-  for (const char* const text : {"1,2\n3\n", "1,2\n3,x\n", "", "a,b\n"})
+  for (const char* const text :
+       {"1,2\n3\n", "1,2\n3,x\n", "", "a,b\n", "x\nn/a\n2\n", "1,2\n#DIV/0!,3\n4,5\n"})
     EXPECT_THROW(parse_table(text, ScalarType::F32), InputError) << text;
   EXPECT_THROW(parse_table("1.5\n", ScalarType::I32), InputError);
 }

@@ -78,6 +78,18 @@ TEST(Exec, OldTutorialsCompileWithANoteAndLibrariesAreRefusedWhenReached) {
               HasSubstr("old.cu:6: error: unsupported: The emulator does not support cublasCreate_v2"));
 }
 
+TEST(Exec, WhatLibrariesDoOnPurposeIsNoFinding) {
+  const Folder folder;
+  const Outcome outcome = cli({"exec", folder.write("sort.cu", R"(#include <thrust/device_vector.h>
+    #include <thrust/sequence.h>
+    #include <thrust/sort.h>
+    int main() { thrust::device_vector<int> v(5000); thrust::sequence(v.begin(), v.end());
+      thrust::stable_sort(v.begin(), v.end(), [] __device__(int a, int b) { return a % 7 > b % 7; });
+      printf("%d %d", (int)v[1], (int)v.back()); })")});
+  EXPECT_EQ(outcome.output, "13 4998");
+  EXPECT_EQ(outcome.errors, "");
+}
+
 TEST(Exec, HostSideMistakesNameTheirLines) {
   const Folder folder;
   const Outcome outcome =

@@ -8,10 +8,12 @@
 namespace warplens::emulator {
 namespace {
 
-// Marks as taken the warps in which some lane still lacks a live member of its mask.
+// Marks as taken the warps in which some lane still lacks a live member of its mask. The rows are the mask
+// and the value that each lane brings.
 struct FindIncomplete {
   static void run(const Instruction& instruction, BlockState& block) {
     block.taken = {};
+    block.meeting.due.remove(block.active);
     for (const uint32_t warp : Bits(block.active.warps)) {
       const uint32_t here = block.active.masks[warp];
       const uint32_t elsewhere = block.live.masks[warp] & ~here;
@@ -24,13 +26,32 @@ struct FindIncomplete {
 };
 
 // Waits for the lanes that the last operand names, and returns that mask.
-Value meet_members(Decoder& d) {
+Value meet_members(Decoder& d, std::optional<Value> brought = std::nullopt) {
   if (!d.take("sync")) return d.constant(all_lanes);
   const Value members = d.source<uint32_t>(d.operand_count() - 1);
   d.builder().end_segment(Ending::Jump);
-  d.builder().emit({.run = FindIncomplete::run, .operands = {members}});
+  d.builder().emit({.run = FindIncomplete::run,
+                    .operands = {members, brought.value_or(members)},
+                    .immediate = d.builder().draft()[brought.value_or(members)].bytes});
   d.builder().end_segment(Ending::WarpSync);
   return members;
+}
+
+// Copies what each lane of the warp brings to the instruction, and returns the lanes that take part.
+template <class T>
+uint32_t gather(const Instruction& instruction, const BlockState& block, uint32_t warp, Lanes<T>& values) {
+  const bool synchronized = instruction.immediate != 0;
+  if (!synchronized || (block.meeting.due.masks[warp] & block.active.masks[warp]) == 0) {
+    std::copy_n(block.row<T>(instruction.rows[1], warp), warp_size, values.begin());
+    return block.active.masks[warp];
+  }
+  for (uint32_t lane = 0; lane < warp_size; ++lane)
+    values[lane] = static_cast<T>(block.meeting.values[warp * warp_size + lane]);
+  return block.meeting.members.masks[warp];
+}
+
+bool is_synchronized(const Decoder& d) {
+  return d.statement().opcode.find(".sync") != std::string::npos;
 }
 
 // What one lane sees of its warp. The rows are the result, a value, the member mask and any further operands.
@@ -46,17 +67,18 @@ Value across_lanes(Decoder& d, Function /*function*/, Value value, Value members
   const auto run = [](const Instruction& instruction, BlockState& block) {
     for (const uint32_t warp : Bits(block.active.warps)) {
       const uint32_t active = block.active.masks[warp];
+      alignas(64) Lanes<T> values;
+      const uint32_t present = gather(instruction, block, warp, values);
       Lanes<uint32_t> results{};
       for (const uint32_t lane : Bits(active)) {
-        results[lane] =
-            Function()(LaneView<T>{block.row<T>(instruction.rows[1], warp), lane,
-                                   block.row<uint32_t>(instruction.rows[2], warp)[lane] & active});
+        results[lane] = Function()(
+            LaneView<T>{values.data(), lane, block.row<uint32_t>(instruction.rows[2], warp)[lane] & present});
       }
       set_lanes(block.row<uint32_t>(instruction.rows[0], warp), active,
                 [&](uint32_t lane) { return results[lane]; });
     }
   };
-  return d.compute(run, 4, {value, members}, Always);
+  return d.compute(run, 4, {value, members}, Always, is_synchronized(d));
 }
 
 void assign_with_predicate(Decoder& d, Value value, const std::function<Value()>& predicate) {
@@ -89,7 +111,7 @@ struct ReadOtherLane {
   static void run(const Instruction& instruction, BlockState& block) {
     for (const uint32_t warp : Bits(block.active.warps)) {
       Lanes<uint32_t> values;
-      std::copy_n(block.row<uint32_t>(instruction.rows[1], warp), warp_size, values.begin());
+      gather(instruction, block, warp, values);
       const uint32_t* const sources = block.row<uint32_t>(instruction.rows[2], warp);
       set_lanes(block.row<uint32_t>(instruction.rows[0], warp), block.active.masks[warp],
                 [&](uint32_t lane) { return values[sources[lane] % warp_size]; });
@@ -98,7 +120,8 @@ struct ReadOtherLane {
 };
 
 void decode_shuffle(Decoder& d) {
-  meet_members(d);
+  const Value brought = d.source<uint32_t>(1);
+  meet_members(d, brought);
   d.take_type();
   const Value lane = d.named({.name = "%laneid"});
   const std::string_view mode = d.take_any({"up", "down", "bfly", "idx"});
@@ -106,8 +129,9 @@ void decode_shuffle(Decoder& d) {
                      : mode == "down" ? shuffle_source<Shuffle::Down>(d, lane)
                      : mode == "bfly" ? shuffle_source<Shuffle::Butterfly>(d, lane)
                                       : shuffle_source<Shuffle::Index>(d, lane);
-  assign_with_predicate(d, d.compute(vectorized<ReadOtherLane>(), 4, {d.source<uint32_t>(1), from}, Always),
-                        [&] { return d.fast([](uint32_t a) { return a < warp_size; }, from); });
+  assign_with_predicate(
+      d, d.compute(vectorized<ReadOtherLane>(), 4, {brought, from}, Always, is_synchronized(d)),
+      [&] { return d.fast([](uint32_t a) { return a < warp_size; }, from); });
 }
 
 Value active_members(Decoder& d, Value members) {
@@ -116,11 +140,11 @@ Value active_members(Decoder& d, Value members) {
 }
 
 void decode_vote(Decoder& d) {
-  const Value members = meet_members(d);
+  const Value brought = d.source<bool>(1);
+  const Value members = meet_members(d, brought);
   d.take_type();
   const Value ballot = across_lanes<uint32_t>(
-      d, [](LaneView<uint32_t> view) { return lanes_where(view.values) & view.members; }, d.source<bool>(1),
-      members);
+      d, [](LaneView<uint32_t> view) { return lanes_where(view.values) & view.members; }, brought, members);
   const std::string_view mode = d.take_any({"ballot", "any", "all", "uni"});
   if (mode == "ballot") return d.result(ballot);
   if (mode == "any") return d.result(d.slow([](uint32_t yes) { return yes != 0; }, ballot));
@@ -130,7 +154,8 @@ void decode_vote(Decoder& d) {
 }
 
 void decode_match(Decoder& d) {
-  const Value members = meet_members(d);
+  const Value brought = d.source(d.operand(1), d.peek_type());
+  const Value members = meet_members(d, brought);
   Value equal{};
   with_word(d.take_type(), [&]<class T>(T) {
     equal = across_lanes<T>(
@@ -141,7 +166,7 @@ void decode_match(Decoder& d) {
             same |= view.values[lane] == view.values[view.lane] ? lane_bits[lane] : 0;
           return same;
         },
-        d.source<T>(1), members);
+        brought, members);
   });
   if (d.take_any({"any", "all"}) == "any") return d.result(equal);
   const Value unanimous = d.slow([](uint32_t same, uint32_t all) { return same == all ? all : 0; }, equal,
@@ -163,7 +188,7 @@ void reduce_lanes(Decoder& d, Combine /*combine*/, Value members) {
 }
 
 void decode_warp_reduction(Decoder& d) {
-  const Value members = meet_members(d);
+  const Value members = meet_members(d, d.source<uint32_t>(1));
   with_type<int32_t, uint32_t>(d.take_type(), [&]<class T>(T) {
     if (d.take("min"))
       reduce_lanes<T>(
