@@ -2,7 +2,9 @@
 
 namespace warplens {
 
-JobThread::JobThread() : thread_([this](const std::stop_token& quit) { serve(quit); }) {}
+JobThread::JobThread() : thread_([this](const std::stop_token& quit) { serve(quit); }) {
+  connect(this, &JobThread::delivery_waits, this, &JobThread::take_delivery, Qt::QueuedConnection);
+}
 
 JobThread::~JobThread() {
   for (auto& [kind, source] : open_) source.request_stop();
@@ -41,15 +43,20 @@ void JobThread::serve(const std::stop_token& quit) {
   }
 }
 
+void JobThread::take_delivery() {
+  std::unique_lock lock(mutex_);
+  const auto [stop, call] = std::move(deliveries_.front());
+  deliveries_.pop_front();
+  lock.unlock();
+  if (!stop.stop_requested()) call();
+}
+
 void JobThread::run(const Job& job) {
   const QString kind = QString::fromStdString(job.kind);
   const Deliver deliver = [this, stop = job.stop](std::function<void()> call) {
-    QMetaObject::invokeMethod(
-        this,
-        [stop, call = std::move(call)] {
-          if (!stop.stop_requested()) call();
-        },
-        Qt::QueuedConnection);
+    const std::scoped_lock lock(mutex_);
+    deliveries_.emplace_back(stop, std::move(call));
+    emit delivery_waits(QPrivateSignal());
   };
   const auto report = [&](std::string_view stage, double fraction) {
     deliver(

@@ -43,6 +43,7 @@ class JobThread : public QObject {
   void progressed(const QString& kind, const QString& stage, double fraction);
   void failed(const QString& kind, const QString& message);
   void busy_changed();
+  void delivery_waits(QPrivateSignal);
 
  private:
   struct Job {
@@ -53,11 +54,14 @@ class JobThread : public QObject {
 
   void serve(const std::stop_token& quit);
   void run(const Job& job);
+  void take_delivery();
 
   std::map<std::string, std::stop_source> open_;
   std::mutex mutex_;
   std::condition_variable_any wake_;
   std::deque<Job> queue_;
+  // Handed over under our own mutex, which a thread sanitizer can follow where it cannot follow Qt's.
+  std::deque<std::pair<std::stop_token, std::function<void()>>> deliveries_;
   std::jthread thread_;
 };
 

@@ -132,15 +132,17 @@ void WorkerLink::fail_as_lost(bool starting) {
   constexpr size_t most_quoted = 400;
   std::string said = process_ ? std::string(trimmed(process_->take_errors())) : "";
   if (said.size() > most_quoted) said.erase(0, said.size() - most_quoted);
-  if (!said.empty()) said = " It said: " + said;
+  if (!said.empty()) said = fmt::format(" It said: \"{}\".", said);
   process_.reset();
   if (!starting)
     throw WorkerLost(fmt::format(
         "The link to the worker for {} was lost.{} It starts again with the next run.", device_, said));
   throw DeviceError(fmt::format(
       "The worker for {} did not start.{}{}", device_, said,
-      is_remote(device_)
+      device_.starts_with("ssh:")
           ? " Check that you can log in with no password, and that warplens-worker is on the PATH there."
+      : is_remote(device_)
+          ? " Check that warplens-worker is on the PATH. WARPLENS_SRUN_OPTIONS sets what srun asks for."
           : ""));
 }
 
