@@ -54,8 +54,10 @@ std::optional<Estimate> estimate(const Plan& plan, const DeviceProfile& device, 
                 load->work.issued * 128 / device.fp32_lanes()});
 
   // Only the atomic units that the resident blocks reach work at the same time.
-  const double unit_atomics =
-      std::max(load->hottest_unit_atomics, load->local_atomics / std::max(1.0, load->local_units / waves));
+  const double stretches =
+      1.0 * device.multiprocessors * device.max_threads_per_multiprocessor / neighbouring_threads;
+  const double unit_atomics = std::max(load->hottest_unit_atomics,
+                                       load->unit_atomics / std::max(1.0, load->atomic_units * stretches));
 
   Estimate result{{
       {"Block starts", "limited by how fast blocks start",

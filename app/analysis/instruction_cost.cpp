@@ -55,7 +55,7 @@ SegmentCost cost_of_statement(const emulator::Site& site) {
   if (has({"cvt", "pred"}) || (is_wide && has({"add", "shl"})))
     return {.issued = by_literal ? 0.5 : 0.6, .integer = 0.3, .cycles = 2};
   if (has({"mul", "mad"}))
-    return {.issued = is_wide ? 3.0 : has({"wide"}) ? 0.5 : 1.0, .integer = 0.5, .cycles = 4};
+    return {.issued = is_wide ? 3.0 : has({"wide"}) ? 0.5 : 1.0, .integer = 0.2, .cycles = 4};
   // Additions and moves can also go to the multiplier.
   return {.issued = is_wide ? 2.0 : 1.0,
           .integer = has({"add", "sub"})                            ? 0.5
@@ -117,16 +117,28 @@ SegmentCost cost_of(const emulator::Program& program, const emulator::Segment& s
   };
   std::map<std::string, Ready> registers;
   SegmentCost total;
-  double last_store = 0;
+  std::map<std::string, double> stores;         // the round trips before the last store through each pointer
+  std::map<std::string, std::string> pointers;  // for a register that is another plus a constant
+  const auto pointer_of = [&](const ptx::Operand& operand) {
+    const std::string& name = operand.items.empty() ? operand.name : operand.items.front().name;
+    return pointers.contains(name) ? pointers[name] : name;
+  };
   const auto fused = fused_statements(
       std::span(program.sites).subspan(segment.first_site, segment.end_site - segment.first_site));
   for (uint32_t number = segment.first_site; number < segment.end_site; ++number) {
     const emulator::Site& site = program.sites[number];
     const ptx::Statement& statement = *site.statement;
     const SegmentCost cost = fused.contains(&statement) ? SegmentCost{} : cost_of_statement(site);
-    // A load cannot overtake a store that may be to the same place.
+    // A load cannot overtake a store through another pointer, which may be to the same place.
     const bool waits_for_stores = cost.round_trips > 0 && statement.opcode.find(".nc") == std::string::npos;
-    Ready ready{0, waits_for_stores ? last_store : 0};
+    Ready ready;
+    for (const auto& [pointer, round_trips] : stores) {
+      if (waits_for_stores && pointer != pointer_of(statement.operands.at(1)))
+        ready.round_trips = std::max(ready.round_trips, round_trips);
+    }
+    if (statement.opcode == "add.s64" && statement.operands.size() == 3 &&
+        statement.operands[2].kind == Kind::Integer)
+      pointers[statement.operands[0].name] = pointer_of(statement.operands[1]);
     const auto wait_for = [&](const std::string& name) {
       const Ready source = registers[name];
       ready = {std::max(ready.cycle, source.cycle), std::max(ready.round_trips, source.round_trips)};
@@ -139,7 +151,7 @@ SegmentCost cost_of(const emulator::Program& program, const emulator::Segment& s
     if (has_result)
       for_each_name(statement.operands.front(), [&](const std::string& name) { registers[name] = ready; });
     if (site.access == emulator::AccessKind::Store && site.space == ptx::Space::Global)
-      last_store = std::max(last_store, ready.round_trips);
+      stores[pointer_of(statement.operands.front())] = ready.round_trips;
 
     total.issued += cost.issued;
     total.integer += cost.integer;

@@ -55,9 +55,8 @@ class WorkloadObserver : public emulator::Observer {
       if (atomic) {
         sum_.real_atomics = access.site.fp32_operations + access.site.fp64_operations > 0;
         atomic_lines_[line].add(block.number, new_line ? queue : 0);
-        atomic_units_[sector * sector_bytes / atomic_unit_bytes].add(block.number,
-                                                                     sum_.real_atomics ? queue : 1);
-        use.atomic = true;
+        atomic_units_[sector * sector_bytes / atomic_unit_bytes].add(
+            block.number, queue > 1 ? most_on_one_cell(access, sector) : 1);
       }
       if (!loads) sum_.l2_write_bytes += sector_bytes;
       if (!loads && !atomic && new_line) ++sum_.l2_write_lines;
@@ -122,9 +121,7 @@ class WorkloadObserver : public emulator::Observer {
       const double read = std::min(size, use.fetched_bytes * scale);
       const double written = std::min(size, use.written_bytes * scale);
       all.l2_read_bytes += use.read_bytes * scale;
-
       all.dram_bytes += read + written;
-      all.local_units += use.atomic ? size / atomic_unit_bytes : 0;
       // A sector that is written in part is also read.
       const double revisited = use.fetched_bytes * scale - read + 2 * (use.written_bytes * scale - written);
       if (revisited > size) all.revisits.push_back({revisited, size});
@@ -137,8 +134,8 @@ class WorkloadObserver : public emulator::Observer {
     };
     all.hottest_line_atomics = longest(atomic_lines_);
     all.hottest_unit_atomics = longest(atomic_units_);
-    for (const auto& [unit, queue] : atomic_units_)
-      all.local_atomics += queue.blocks == 1 ? queue.turns * scale : 0;
+    for (const auto& [unit, queue] : atomic_units_) all.unit_atomics += queue.turns * scale;
+    all.atomic_units = static_cast<double>(atomic_units_.size());
     return all;
   }
 
@@ -154,7 +151,6 @@ class WorkloadObserver : public emulator::Observer {
     double written_bytes = 0;
     uint64_t lowest = UINT64_MAX;  // sector
     uint64_t highest = 0;
-    bool atomic = false;
   };
   struct Queue {
     double turns = 0;
@@ -168,10 +164,14 @@ class WorkloadObserver : public emulator::Observer {
   };
 
   // The assembler joins a warp's integer atomics on one cell into a single one.
-  static double most_on_one_cell(const emulator::Access& access) {
+  static double most_on_one_cell(const emulator::Access& access, std::optional<uint64_t> in_sector = {}) {
     std::map<uint64_t, int> counts;
     int most = 0;
-    for (const uint32_t lane : Bits(access.lanes)) most = std::max(most, ++counts[access.offsets[lane]]);
+    for (const uint32_t lane : Bits(access.lanes)) {
+      const int count = ++counts[access.offsets[lane]];
+      if (!in_sector || in_sector == (access.region.base + access.offsets[lane]) / sector_bytes)
+        most = std::max(most, count);
+    }
     const bool is_real = access.site.fp32_operations + access.site.fp64_operations > 0;
     return !is_real && (counts.size() == 1 || access.region.space == ptx::Space::Shared) ? 1 : most;
   }
@@ -209,21 +209,23 @@ uint64_t count_working_blocks(Sandbox& sandbox, uint64_t blocks, const Control& 
   return idle;
 }
 
-// Blocks that run at about the same time find each other's sectors in the cache.
-std::vector<Workload::Revisits> distant_revisits(Sandbox& sandbox, const Launch& launch, const Workload& load,
-                                                 const WorkloadObserver& spread, const Control& control) {
-  constexpr uint64_t neighbouring_threads = 1U << 15;
+// Blocks that run at about the same time find each other's sectors in the cache, and share atomic units.
+void watch_neighbours(Sandbox& sandbox, const Launch& launch, const WorkloadObserver& spread, Workload& load,
+                      const Control& control) {
   constexpr double most_passes = 200'000;
   const uint64_t count =
       std::min(load.working_blocks, ceil_div(neighbouring_threads, launch.block_threads()));
-  if (load.revisits.empty() ||
+  const bool matters = !std::exchange(load.revisits, {}).empty() || load.unit_atomics > 0;
+  if (!matters ||
       load.l1_passes * static_cast<double>(count) > most_passes * static_cast<double>(load.working_blocks))
-    return {};
+    return;
   std::vector<uint64_t> neighbours(count);
   std::iota(neighbours.begin(), neighbours.end(), 0);
   WorkloadObserver observer(sandbox.program(), true);
-  if (!sandbox.trace(neighbours, observer, control)) return {};
-  return observer.scaled_to(load.working_blocks, &spread).revisits;
+  if (!sandbox.trace(neighbours, observer, control)) return;
+  const Workload near = observer.scaled_to(load.working_blocks, &spread);
+  load.revisits = near.revisits;
+  load.atomic_units = near.atomic_units;
 }
 
 }  // namespace
@@ -242,7 +244,7 @@ std::optional<Workload> measure_workload(const Plan& plan, const Control& contro
   WorkloadObserver observer(sandbox.program());
   if (count > 1 && !sandbox.trace(spread_blocks(blocks, count), observer, control)) return std::nullopt;
   Workload load = (count > 1 ? observer : probe).scaled_to(blocks);
-  load.revisits = distant_revisits(sandbox, plan.launch, load, observer, control);
+  watch_neighbours(sandbox, plan.launch, observer, load, control);
   return load;
 }
 

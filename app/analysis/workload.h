@@ -7,6 +7,8 @@
 
 namespace warplens::analysis {
 
+constexpr uint64_t neighbouring_threads = 1U << 15;
+
 struct Workload {
   SegmentCost
       work;  // its cycles and round trips are those of a block's slowest warp; the rest is for the whole grid
@@ -21,8 +23,8 @@ struct Workload {
   double dram_bytes = 0;  // if none of it is in the cache
   double hottest_line_atomics = 0;
   double hottest_unit_atomics = 0;  // sectors updated by the busiest of the L2 cache's atomic units
-  double local_atomics = 0;         // the same, over all the units that only neighbouring blocks share
-  double local_units = 0;
+  double unit_atomics = 0;          // the same, over all units
+  double atomic_units = 0;          // that a stretch of neighbouring threads reaches
   bool real_atomics = false;
   uint64_t working_blocks = 0;  // those after them leave at once, and count for nothing above
 

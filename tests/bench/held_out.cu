@@ -2,126 +2,147 @@
 // guides a change to the model, replace it.
 
 // Memory-bound.
-__global__ void clamp_product(const float* a, const float* b, float* out, int n) {
+__global__ void leaky_relu(const float* in, float* out, int n) {
   int i = blockIdx.x * blockDim.x + threadIdx.x;
-  if (i < n) out[i] = fminf(fmaxf(a[i] * b[i], 10), 5000);
+  if (i < n) out[i] = in[i] > 50 ? in[i] : 0.1f * in[i];
 }
 
-__global__ void widen(const float* in, double* out, int n) {
-  int i = blockIdx.x * blockDim.x + threadIdx.x;
-  if (i < n) out[i] = in[i];
-}
-
-__global__ void move_particles(float* place, float* speed, const float* force, int n) {
+__global__ void swap_arrays(int* a, int* b, int n) {
   int i = blockIdx.x * blockDim.x + threadIdx.x;
   if (i >= n) return;
-  speed[i] += 0.01f * force[i];
-  place[i] += 0.01f * speed[i];
+  int kept = a[i];
+  a[i] = b[i];
+  b[i] = kept;
+}
+
+__global__ void heat_step(const double* in, double* out, int n) {
+  int i = blockIdx.x * blockDim.x + threadIdx.x;
+  if (i > 0 && i < n - 1) out[i] = in[i] + 0.1 * (in[i - 1] - 2 * in[i] + in[i + 1]);
 }
 
 // Compute-bound.
-__global__ void rotate(const float* in, float* out, int n) {
+__global__ void lorenz(const float* in, float* out, int n) {
   int i = blockIdx.x * blockDim.x + threadIdx.x;
   if (i >= n) return;
-  float x = in[i], y = 1;
-  for (int k = 0; k < 120; k++) {
-    float turned = 0.8f * x - 0.6f * y;
-    y = 0.6f * x + 0.8f * y;
-    x = turned;
+  float x = in[i] * 0.1f, y = 1, z = 1;
+  for (int k = 0; k < 80; k++) {
+    float dx = 10 * (y - x), dy = x * (28 - z) - y, dz = x * y - 2.6f * z;
+    x += 0.001f * dx, y += 0.001f * dy, z += 0.001f * dz;
   }
-  out[i] = x + y;
+  out[i] = x + y + z;
 }
 
-__global__ void random_walk(const unsigned* seeds, int* out, int n) {
+__global__ void encipher(const unsigned* in, unsigned* out, int n) {
   int i = blockIdx.x * blockDim.x + threadIdx.x;
   if (i >= n) return;
-  unsigned state = seeds[i] + i;
-  int place = 0;
-  for (int k = 0; k < 100; k++) {
-    state = (state ^ state >> 15) * 747796405u + 2891336453u;
-    place += state >> 31 ? 1 : -1;
+  unsigned left = in[i], right = i, sum = 0;
+  for (int round = 0; round < 40; round++) {
+    sum += 0x9e3779b9;
+    left += ((right << 4) + 11) ^ (right + sum) ^ ((right >> 5) + 23);
+    right += ((left << 4) + 37) ^ (left + sum) ^ ((left >> 5) + 41);
   }
-  out[i] = place;
+  out[i] = left ^ right;
 }
 
-__global__ void softplus_chain(const float* in, float* out, int n) {
+__global__ void harmonic_roots(const float* in, float* out, int n) {
   int i = blockIdx.x * blockDim.x + threadIdx.x;
   if (i >= n) return;
-  float x = in[i] * 0.01f;
-  for (int k = 0; k < 16; k++) x = logf(1 + expf(-x));
-  out[i] = x;
+  float sum = 0;
+  for (int k = 1; k <= 24; k++) sum += sqrtf(in[i] + k) / (in[i] + 2 * k);
+  out[i] = sum;
 }
 
 // Double precision.
-__global__ void chebyshev(const double* in, double* out, int n) {
+__global__ void integrate(const double* in, double* out, int n) {
   int i = blockIdx.x * blockDim.x + threadIdx.x;
   if (i >= n) return;
-  double x = in[i] * 0.01, before = 1, now = x, sum = 0;
-  for (int k = 0; k < 150; k++) {
-    double next = 2 * x * now - before;
-    sum += 0.5 * next;
-    before = now, now = next;
+  double sum = 0;
+  for (int k = 0; k < 32; k++) {
+    double x = in[i] + 0.03 * k;
+    sum += 4 / (1 + x * x);
   }
   out[i] = sum;
 }
 
-// Latency-bound: few threads, and each step needs the one before.
-__global__ void search(const unsigned* keys, unsigned* out, int n) {
+__global__ void compound(const double* in, double* out, int n) {
   int i = blockIdx.x * blockDim.x + threadIdx.x;
-  if (i >= 1024) return;
-  unsigned found = i;
-  for (int round = 0; round < 400; round++) found = found * 2246822519u + keys[(found >> 7) & (n - 1)] + i;
-  out[i] = found;
+  if (i >= n) return;
+  double rate = 1 + in[i] * 1e-4, balance = 100, paid = 0;
+  for (int month = 0; month < 180; month++) balance = balance * rate - 0.5, paid += balance;
+  out[i] = paid;
 }
 
-__global__ void smooth_columns(float* cells, int n) {
+// Latency-bound: few threads, and each step needs the one before.
+__global__ void descend(const int* tree, int* out, int n) {
   int i = blockIdx.x * blockDim.x + threadIdx.x;
-  if (i >= 16384) return;
-  for (int k = i + 16384; k < n; k += 16384) cells[k] = 0.5f * (cells[k] + cells[k - 16384]);
+  if (i >= 512) return;
+  unsigned total = i;
+  for (int query = 0; query < 40; query++) {
+    unsigned key = total * 2654435761u + query;
+    for (unsigned node = 1; node < n; key >>= 1) {
+      total += tree[node];
+      node = 2 * node + ((key + total) & 1);
+    }
+  }
+  out[i] = total;
+}
+
+__global__ void running_maxima(const float* in, float* out, int n) {
+  int i = blockIdx.x * blockDim.x + threadIdx.x;
+  if (i >= 4096) return;
+  float best = 0;
+  for (int k = i; k < n; k += 4096) out[k] = best = fmaxf(best * 0.99f, in[k]);
 }
 
 // Uncoalesced.
-__global__ void split_fields(const float* in, float* out, int n) {
+__global__ void record_totals(const float* records, float* out, int n) {
   int i = blockIdx.x * blockDim.x + threadIdx.x;
-  if (i < n) out[i % 16 * (n / 16) + i / 16] = in[i];
+  if (i < n / 12) out[i] = records[12 * i] + records[12 * i + 5] + records[12 * i + 11];
 }
 
-__global__ void look_up(const float* table, const unsigned* keys, float* out, int n) {
+__global__ void permute(const float* in, float* out, int n) {
   int i = blockIdx.x * blockDim.x + threadIdx.x;
-  if (i < n) out[i] = table[(keys[i] * 7919u + i * 613u) & 0x1fffff];
+  if (i < n) out[(i * 97u) & (n - 1)] = in[i];
 }
 
 // Shared memory.
-__global__ void filter(const float* in, float* out, int n) {
-  __shared__ float tile[1024], weights[24];
+__global__ void odd_even_passes(const float* in, float* out, int n) {
+  __shared__ float cells[1025];
   int t = threadIdx.x, i = blockIdx.x * blockDim.x + t;
-  tile[t] = i < n ? in[i] : 0;
-  for (int k = t; k < 24; k += blockDim.x) weights[k] = 0.04f * k;
+  cells[t] = i < n ? in[i] : 0;
+  for (int pass = 0; pass < 12; pass++) {
+    __syncthreads();
+    if ((t + pass) % 2 == 0 && t + 1 < blockDim.x) {
+      float a = cells[t], b = cells[t + 1];
+      cells[t] = fminf(a, b), cells[t + 1] = fmaxf(a, b);
+    }
+  }
   __syncthreads();
-  float sum = 0;
-  for (int k = 0; k < 24; k++) sum += weights[k] * tile[min(t + k, (int)blockDim.x - 1)];
-  if (i < n) out[i] = sum;
+  if (i < n) out[i] = cells[t];
 }
 
-__global__ void block_maximum(const float* in, float* out, int n) {
-  __shared__ float best[1024];
+__global__ void nearest_centre(const float* in, int* out, int n) {
+  __shared__ float centres[64];
   int t = threadIdx.x, i = blockIdx.x * blockDim.x + t;
-  best[t] = i < n ? in[i] : 0;
+  for (int k = t; k < 64; k += blockDim.x) centres[k] = in[k];
   __syncthreads();
-  for (int s = 1; s < blockDim.x; s *= 2) {
-    if (2 * s * t < blockDim.x) best[2 * s * t] = fmaxf(best[2 * s * t], best[2 * s * t + s]);
-    __syncthreads();
+  if (i >= n) return;
+  float x = in[i], least = 1e30f;
+  int best = 0;
+  for (int k = 0; k < 64; k++) {
+    float distance = fabsf(x - centres[k]);
+    if (distance < least) least = distance, best = k;
   }
-  if (i < n) out[i] = best[0];
+  out[i] = best;
 }
 
 // Atomics.
-__global__ void count_letters(const int* in, int* counts, int n) {
+__global__ void keep_large(const float* in, float* kept, int* count, int n) {
   int i = blockIdx.x * blockDim.x + threadIdx.x;
-  if (i < n) atomicAdd(&counts[in[i] % 26], 1);
+  if (i < n && in[i] > 80) kept[atomicAdd(count, 1)] = in[i];
 }
 
-__global__ void scatter_add(const float* in, float* sums, int n) {
+__global__ void count_pairs(const int* in, int* counts, int n) {
   int i = blockIdx.x * blockDim.x + threadIdx.x;
-  if (i < n) atomicAdd(&sums[i * 31u % 65536], in[i]);
+  if (i + 1 < n) atomicAdd(&counts[in[i] % 20 * 20 + in[i + 1] % 20], 1);
 }
