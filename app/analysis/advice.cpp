@@ -57,6 +57,8 @@ class Adviser {
                            : launch_.block;
     const Dim3 needed = plan_.full_grid;
     const bool too_few = launch_.grid.x < needed.x || launch_.grid.y < needed.y || launch_.grid.z < needed.z;
+    // Updating only some members of each structure is usual.
+    if (array.role == Role::InOut && array.channels > 1 && !too_few) return;
     Finding& finding =
         add(FindingKind::Unwritten, 0,
             fmt::format("No thread writes {} of the {} cells of {}, starting at {}.{}",

@@ -83,7 +83,7 @@ class ReplayTracer : public emulator::Observer {
       const auto value = read_local(variable, block, segment, replay_.watched.thread);
       if (!value) continue;
       const auto place = std::ranges::find(known, variable.name, &NamedValue::name);
-      (place == known.end() ? known.emplace_back() : *place) = {variable.name, *value};
+      (place == known.end() ? known.emplace_back() : *place) = NamedValue{variable.name, *value};
     }
     return known;
   }

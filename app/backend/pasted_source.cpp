@@ -42,6 +42,17 @@ using ::fmax; using ::printf;
 #define RAND_MAX 0x7fffffff
 )";
 
+// The whole of CUB holds host code too.
+constexpr std::string_view cub_for_kernels = R"(
+#include <cub/block/block_load.cuh>
+#include <cub/block/block_radix_sort.cuh>
+#include <cub/block/block_reduce.cuh>
+#include <cub/block/block_scan.cuh>
+#include <cub/block/block_store.cuh>
+#include <cub/warp/warp_reduce.cuh>
+#include <cub/warp/warp_scan.cuh>
+)";
+
 bool is_name_character(char c) {
   return std::isalnum(static_cast<unsigned char>(c)) != 0 || c == '_';
 }
@@ -287,8 +298,9 @@ class Preparation {
     const auto among = [&](std::initializer_list<std::string_view> starts) {
       return std::ranges::any_of(starts, [&](std::string_view start) { return name.starts_with(start); });
     };
-    if (among({"cuda_fp16", "cuda_bf16", "cooperative_groups", "cuda/", "cub/block", "cub/warp",
-               "math_constants", "cuComplex", "mma.h"}))
+    if (name == "cub/cub.cuh") request_.headers[name] = cub_for_kernels;
+    if (among({"cub/cub.cuh", "curand_kernel", "cuda_fp16", "cuda_bf16", "cooperative_groups", "cuda/",
+               "cub/block", "cub/warp", "math_constants", "cuComplex", "mma.h"}))
       return true;
     return quoted && !among({"cuda", "cutil", "cublas", "helper_", "device_", "std", "math.h", "string.h",
                              "time.h", "assert.h"});

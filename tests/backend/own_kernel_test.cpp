@@ -79,6 +79,17 @@ TEST(OwnKernel, TheKernelsOfEveryTestProgramCompile) {
   }
 }
 
+TEST(OwnKernel, MayUseCubAndUpdatePartOfAStructure) {
+  const ResultPtr result = run(compile(R"(#include <cub/cub.cuh>
+    struct Pair { int total, kept; };
+    __global__ void k(Pair* pairs) {
+      __shared__ cub::BlockScan<int, 32>::TempStorage room;
+      cub::BlockScan<int, 32>(room).InclusiveSum(pairs[threadIdx.x].total, pairs[threadIdx.x].total); })"),
+                               {32, Dim3{32}, {}, {}, {{"pairs", "ones"}}});
+  EXPECT_EQ(values_of(*result, "pairs").at(62), 32);
+  EXPECT_THAT(faults_of(*result), IsEmpty());
+}
+
 TEST(OwnKernel, TakesItsSizeFromAConstant) {
   for (const auto& [definition, n] : {std::pair("#define N 48\n", 48),
                                       {"const int N = 1 << 9;\n", 512},

@@ -25,7 +25,7 @@ using Half = Vector<T, half>;
 
 uint32_t full_warps(const ThreadSet& threads) {
   if (std::has_single_bit(threads.warps))
-    return threads.masks[*Bits(threads.warps)] == all_lanes ? threads.warps : 0;
+    return threads.masks[*Bits(threads.warps) % most_block_warps] == all_lanes ? threads.warps : 0;
   alignas(64) Lanes<uint32_t> full;
   for (uint32_t warp = 0; warp < most_block_warps; ++warp)
     full[warp] = to_stored(threads.masks[warp] == all_lanes);
