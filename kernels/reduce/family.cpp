@@ -24,7 +24,7 @@ Family reduce_family() {
                        {"reduce_sequential", "Sum as a tree, sequential",
                         "The lower half adds the upper half, again and again. It is the same number of additions, but the working "
                         "threads are neighbours, so whole warps drop out and the rest stay full.",
-                        {{"Step from barrier to barrier", {}, "", "shared"}, {"Do without shared memory", {}, "reduce_shuffle"}},
+                        {{"Step from barrier to barrier", {}, "", "shared"}, {"Add in registers, with shuffles", {}, "reduce_shuffle", "warps"}},
                         [](Kernel& kernel) {
                           kernel.shared_bytes_per_thread = sizeof(int);
                           kernel.refuses = unless_power_of_two;

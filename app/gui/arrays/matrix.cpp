@@ -68,6 +68,8 @@ Plane::Plane(const ArraySpec& array, Point3 reach, double aspect) : channels(arr
   const auto slices = static_cast<double>(size[2]);
   slices_across = std::clamp<int64_t>(
       std::llround(std::sqrt(slices * aspect * slice.height() / slice.width())), 1, size[2]);
+  // As few across as give the same number of rows.
+  slices_across = static_cast<int64_t>(ceil_div(size[2], ceil_div(size[2], slices_across)));
   extent = {static_cast<double>(slices_across) * slice.width() - gap,
             std::ceil(slices / static_cast<double>(slices_across)) * slice.height() - gap};
 }

@@ -62,6 +62,9 @@ std::vector<LegendItem> ChartPainter::legend(QCPPainter& painter) const {
       items.back().draw_marker = draw_marker;
     any_bad = any_bad || std::ranges::any_of(series.points, &ChartPoint::bad);
   }
+  for (const ChartSpec::Limit& limit : chart_.limits) {
+    if (chart_.kind == ChartSpec::Kind::Bars) items.push_back({DashedLine, theme().muted, limit.label});
+  }
   if (any_bad) items.push_back({None, {}, "× " + chart_.bad_means});
   return items;
 }
@@ -286,8 +289,6 @@ void ChartPainter::letter_bars(QPainter& painter, const QRectF& inside) {
     const double x = pixel_of(limit.y, 0).x();
     painter.setPen(dashed(theme().muted));
     painter.drawLine(QLineF(x, inside.top(), x, inside.bottom()));
-    draw_text(painter, {inside.left(), inside.top(), x - inside.left() - 5, 14}, limit.label, muted(11),
-              Qt::AlignRight);
   }
   for (const Series& series : chart_.series) {
     for (const ChartPoint& point : series.points) {

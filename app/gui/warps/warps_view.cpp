@@ -114,13 +114,21 @@ std::vector<const WarpRequest*> WarpsView::choices(const WarpTrace& trace) const
 }
 
 // The one that was clicked, or else the most wasteful on the selected line, or else the most wasteful of all.
-const WarpRequest* WarpsView::chosen(const std::vector<const WarpRequest*>& requests) const {
+// Where none wastes anything, it is the one that did in the variant before, to show that it is mended.
+const WarpRequest* WarpsView::chosen(const std::vector<const WarpRequest*>& requests) {
+  const auto identity = [&](const WarpRequest* request) {
+    return Identity(plan().kernel->family, request->array, request->kind);
+  };
   const auto rank = [&](const WarpRequest* request) {
     const bool on_line = request->line == session().selection().line;
     return std::tuple(on_line, on_line && request->ptx_line == chosen_ptx_line_,
-                      request->traffic.actual - std::min(request->traffic.actual, request->traffic.ideal));
+                      request->traffic.actual - std::min(request->traffic.actual, request->traffic.ideal),
+                      identity(request) == last_wasteful_);
   };
-  return requests.empty() ? nullptr : std::ranges::max(requests, {}, rank);
+  if (requests.empty()) return nullptr;
+  const WarpRequest* const best = std::ranges::max(requests, {}, rank);
+  if (best->traffic.actual > best->traffic.ideal) last_wasteful_ = identity(best);
+  return best;
 }
 
 void WarpsView::choose(const WarpRequest& request) {

@@ -16,7 +16,7 @@ class WarpsView : public View {
 
  private:
   std::vector<const analysis::WarpRequest*> choices(const analysis::WarpTrace& trace) const;
-  const analysis::WarpRequest* chosen(const std::vector<const analysis::WarpRequest*>& requests) const;
+  const analysis::WarpRequest* chosen(const std::vector<const analysis::WarpRequest*>& requests);
   void choose(const analysis::WarpRequest& request);
   void draw_choices(QPainter& painter, const QRectF& area, const analysis::WarpTrace& trace,
                     const analysis::WarpRequest& shown);
@@ -24,7 +24,10 @@ class WarpsView : public View {
                     const analysis::WarpRequest& request);
   void draw_activity(QPainter& painter, const QRectF& area, const analysis::WarpTrace& trace);
 
+  using Identity = std::tuple<std::string, size_t, analysis::AccessKind>;  // family, array, direction
+
   int chosen_ptx_line_ = 0;
+  Identity last_wasteful_;
   std::vector<std::pair<QRectF, std::function<void()>>> targets_;
 };
 
