@@ -7,30 +7,30 @@
 
 #include "core/text.h"
 #include "emulator/calls.h"
-#include "emulator/vector_code.h"
 
 namespace warplens::emulator {
 
-namespace {
-
-bool takes_all(const ThreadSet& taken, const ThreadSet& active) {
-  uint32_t left = taken.warps ^ active.warps;
-  for (const uint32_t warp : Bits(left == 0 ? active.warps : 0))
-    left |= taken.masks[warp] ^ active.masks[warp];
-  return left == 0;
-}
-
-}  // namespace
+// The most turns after which an endless loop is seen to repeat itself.
+constexpr uint64_t longest_period = 16;
 
 BlockRunner::BlockRunner(GridState& grid, std::vector<Observer*> observers)
     : state_(grid, std::move(observers)), whole_block_(ThreadSet::first(grid.launch.block_threads())) {
   for (const auto& [target, bits] : state_.program.constants) {
     for (uint32_t lane = 0; lane < warp_size; ++lane) state_.write(target, lane, bits);
   }
-  state_.active = ThreadSet::first(warp_size);
+  activate(ThreadSet::first(warp_size));
   run_all(state_.program.launch_prologue);
-  state_.active = whole_block_;
+  activate(whole_block_);
   run_all(state_.program.thread_prologue);
+}
+
+template <Isa Set>
+void BlockRunner::activate(const ThreadSet& threads) {
+  state_.active = threads;
+  alignas(64) Lanes<uint32_t> full;
+  for (uint32_t warp = 0; warp < most_block_warps; ++warp)
+    full[warp] = to_stored(threads.masks[warp] == all_lanes);
+  state_.full_warps = lanes_where<Set>(full.data());
 }
 
 void BlockRunner::run_all(const std::vector<Instruction>& instructions) {
@@ -43,7 +43,7 @@ void BlockRunner::start(uint64_t number) {
   state_.instructions = 0;
   state_.live = whole_block_;
   state_.active.masks[0] = all_lanes;
-  state_.active.warps = 1;
+  state_.active.warps = state_.full_warps = 1;
   run_all(state_.program.block_prologue);
   for (ThreadStack& stack : state_.stacks) {
     stack.frame = 0;
@@ -71,7 +71,10 @@ void BlockRunner::join(Paths& paths, uint32_t segment, const ThreadSet& threads)
 
 // Sets of threads are wide, so scheduling gains from vector code too.
 struct BlockRunner::Resume {
-  static Status run(BlockRunner& runner, const Control& control) { return runner.run_paths(control); }
+  template <Isa Set>
+  static Status run(BlockRunner& runner, const Control& control) {
+    return runner.run_paths<Set>(control);
+  }
 };
 
 BlockRunner::Status BlockRunner::resume(const Control& control) {
@@ -79,11 +82,12 @@ BlockRunner::Status BlockRunner::resume(const Control& control) {
   return fastest(*this, control);
 }
 
+template <Isa Set>
 BlockRunner::Status BlockRunner::run_paths(const Control& control) {
   constexpr int turns_before_other_blocks = 256;
   for (int turns = 0;;) {
     while (!ready_.empty()) {
-      state_.active = ready_.back().threads;
+      activate<Set>(ready_.back().threads);
       const uint32_t at = ready_.back().segment;
       ready_.pop_back();
       run_path(at, control);
@@ -114,7 +118,8 @@ void BlockRunner::run_path(uint32_t at, const Control& control) {
     if (!at_warp_sync_.empty()) {
       if (const auto parked = std::ranges::find(at_warp_sync_, at, &Path::segment);
           parked != at_warp_sync_.end()) {
-        active.add(parked->threads);
+        parked->threads.add(active);
+        activate(parked->threads);
         at_warp_sync_.erase(parked);
       }
     }
@@ -129,21 +134,22 @@ void BlockRunner::run_path(uint32_t at, const Control& control) {
       case Ending::Call: next = segment.taken; break;
       case Ending::Branch:
         if (state_.taken.empty()) break;
-        if (takes_all(state_.taken, active)) {
+        if (state_.taken.warps == active.warps && state_.split_warps == 0) {
           next = segment.taken;
         } else {
-          active.remove(state_.taken);
+          drop_taken();
           join(ready_, segment.taken, state_.taken);
         }
         break;
       case Ending::Loop:
-        pass_loop(segment, control);
+        if (++loop_turns_ >= 256 && loop_turns_ % 256 <= longest_period) watch_loop(segment, control);
         // Threads that poll step aside now and then for those that they wait for.
         if (segment.polls && loop_turns_ % 8 == 0) return join(yielded_, next, active);
         break;
       case Ending::WarpSync:
+        if (state_.taken.empty()) break;
         join(at_warp_sync_, at, state_.taken);
-        active.remove(state_.taken);
+        drop_taken();
         if (active.empty()) return;
         break;
       case Ending::Barrier:
@@ -163,12 +169,17 @@ void BlockRunner::run_path(uint32_t at, const Control& control) {
   }
 }
 
+void BlockRunner::drop_taken() {
+  for (uint32_t warp = 0; warp < most_block_warps; ++warp)
+    state_.active.masks[warp] &= ~state_.taken.masks[warp];
+  state_.active.warps &= ~state_.taken.warps | state_.split_warps;
+  state_.full_warps &= ~state_.taken.warps;
+}
+
 // A loop is endless if the block's whole state comes back. Comparing states is slow, so it is done ever more
 // rarely.
-[[gnu::noinline]] void BlockRunner::pass_loop(const Segment& latch, const Control& control) {
+[[gnu::noinline]] void BlockRunner::watch_loop(const Segment& latch, const Control& control) {
   constexpr uint64_t first_suspicion = 1U << 14;
-  constexpr uint64_t longest_period = 16;
-  ++loop_turns_;
   const auto stop = [&](std::string_view what) {
     const uint32_t thread = state_.active.lowest();
     state_.stop(FindingKind::Hang, latch.ending_site, thread,

@@ -7,7 +7,7 @@
 #include <vector>
 
 #include "core/control.h"
-#include "emulator/block_state.h"
+#include "emulator/vector_code.h"
 
 namespace warplens::emulator {
 
@@ -33,11 +33,15 @@ class alignas(128) BlockRunner {
 
   struct Resume;
 
+  template <Isa Set = Isa::Baseline>
+  void activate(const ThreadSet& threads);
+  void drop_taken();
+  template <Isa Set>
   Status run_paths(const Control& control);
   static void join(Paths& paths, uint32_t segment, const ThreadSet& threads);
   void run_path(uint32_t at, const Control& control);
   void run_all(const std::vector<Instruction>& instructions);
-  void pass_loop(const Segment& latch, const Control& control);
+  void watch_loop(const Segment& latch, const Control& control);
   void release_warp_syncs();
   void release_barrier();
   void pass_barrier();

@@ -7,7 +7,7 @@ BlockState::BlockState(GridState& grid_state, std::vector<Observer*> watching)
       program(grid_state.program),
       fault_observers(std::move(watching)),
       observers(fault_observers),
-      checked_runs(program.shared.empty() ? 0 : program.access_sites.size()) {
+      checked_runs(program.memos) {
   std::erase_if(observers, [](const Observer* observer) { return observer->only_faults(); });
   const Launch& launch = grid.launch;
   register_file =

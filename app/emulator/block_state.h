@@ -52,9 +52,9 @@ struct BarrierVote {
 // Warps whose halves each access a run of cells, or a single cell, within the bounds of one region.
 struct CheckedRuns {
   Region* region = nullptr;
-  uint64_t bias = 0;  // turns an address into an offset
   uint32_t warps = 0;
   bool one_cell = false;
+  std::array<std::byte*, 2 * most_block_warps> starts{};  // of each half
 };
 
 // Lanes that meet in a shuffle or a vote although they stand at different statements.
@@ -97,8 +97,10 @@ struct BlockState {
 
   std::byte* registers = nullptr;
   ThreadSet active;
-  ThreadSet taken;  // the active threads for which the last test held
-  ThreadSet live;   // those that have not exited
+  uint32_t full_warps = 0;   // the active ones with no idle lane
+  uint32_t split_warps = 0;  // those in which the last test held for some active lanes only
+  ThreadSet taken;           // the active threads for which the last test held
+  ThreadSet live;            // those that have not exited
 
   GridState& grid;
   const Program& program;
@@ -117,7 +119,7 @@ struct BlockState {
   Region local;
   Region parameters;
   std::vector<ThreadStack> stacks;
-  std::vector<CheckedRuns> checked_runs;  // by access site, for shared addresses that never change
+  std::vector<CheckedRuns> checked_runs;  // by Instruction::memo
   Meeting meeting;
 };
 

@@ -42,20 +42,27 @@ FunctionLayout lay_out(const ptx::Function& function, uint32_t& parameter_bytes)
 }
 
 struct TestPredicate {
+  template <Isa Set>
   static void run(const Instruction& instruction, BlockState& block) {
     const auto flip = static_cast<uint32_t>(instruction.immediate);
-    const Row row = instruction.rows[0];
-    const std::byte* const predicates = block.registers + row.offset;
+    const size_t stride = instruction.rows[0].warp_stride;
+    const std::byte* predicates = block.registers + instruction.rows[0].offset;
     block.taken = {};
-    uint32_t warps = 0;
-    for (const size_t warp : Bits(block.active.warps)) {
+    uint32_t any = 0;
+    uint32_t left = 0;
+    const auto count = static_cast<uint32_t>(std::bit_width(block.active.warps));
+    predicates += count * stride;
+    for (uint32_t warp = count; warp-- > 0;) {
+      predicates -= stride;
+      const uint32_t active = block.active.masks[warp];
       const uint32_t lanes =
-          (lanes_where(reinterpret_cast<const uint32_t*>(predicates + warp * row.warp_stride)) ^ flip) &
-          block.active.masks[warp];
+          (lanes_where<Set>(reinterpret_cast<const uint32_t*>(predicates)) ^ flip) & active;
       block.taken.masks[warp] = lanes;
-      warps |= (lanes != 0 ? 1U : 0U) << warp;
+      any = 2 * any + (lanes != 0 ? 1 : 0);
+      left = 2 * left + (lanes != active ? 1 : 0);
     }
-    block.taken.warps = warps;
+    block.taken.warps = any;
+    block.split_warps = any & left;
   }
 };
 

@@ -26,13 +26,13 @@ struct Instruction {
   static constexpr size_t most_rows = 8;
 
   Handler run = nullptr;
-  Handler inner = nullptr;          // what `run` wraps, if it sets a rounding mode
+  Handler inner = nullptr;          // what `run` calls under a rounding mode, or for its rarer cases
   std::array<Row, most_rows> rows;  // results, then operands
   int64_t immediate = 0;
   uint32_t site = 0;
   uint8_t row_count = 0;
-  bool overwrites = false;     // nobody needs what the inactive lanes of the result held
-  bool fixed_address = false;  // each thread accesses the same address every time, in every block
+  bool overwrites = false;  // nobody needs what the inactive lanes of the result held
+  uint16_t memo = 0;        // above 0 where each thread accesses the same shared address every time
 };
 
 enum class AccessKind : uint8_t { None, Load, Store, Atomic };
@@ -141,6 +141,7 @@ struct Program {
   std::vector<Instruction> block_prologue;
   uint32_t uniform_bytes = 0;
   uint32_t warp_bytes = 0;
+  uint16_t memos = 1;
 
   std::vector<SharedVariable> shared;
   uint64_t static_shared_bytes = 0;

@@ -145,7 +145,10 @@ class RegisterPlacer {
     for (const Value value : step.operands) instruction.rows.at(instruction.row_count++) = row_of(value);
     instruction.overwrites = std::ranges::all_of(
         step.results, [&](Value result) { return !life(result).lasting || life(result).varies != Always; });
-    instruction.fixed_address = step.accesses_memory && (life(step.operands.front()).varies & ByBlock) == 0;
+    constexpr uint16_t most_memos = 1024;
+    if (step.accesses_memory && program_.sites[step.site].space == ptx::Space::Shared &&
+        (life(step.operands.front()).varies & ByBlock) == 0 && program_.memos < most_memos)
+      instruction.memo = program_.memos++;
     return instruction;
   }
 

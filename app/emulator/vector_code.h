@@ -2,7 +2,7 @@
 #pragma once
 
 #ifdef __x86_64__
-#include <emmintrin.h>
+#include <immintrin.h>
 #endif
 
 #include <bit>
@@ -19,30 +19,40 @@ enum class Isa : uint8_t { Baseline, Avx2, Avx512 };
 // The best that this CPU runs, or less if WARPLENS_ISA is "baseline" or "avx2".
 Isa best_isa();
 
-template <class Body, class Signature = decltype(Body::run)>
+template <auto Run, class Signature = decltype(Run)>
 struct Variants;
 
-template <class Body, class Result, class... Arguments>
-struct Variants<Body, Result(Arguments...)> {
+template <auto Run, class Result, class... Arguments>
+struct Variants<Run, Result (*)(Arguments...)> {
 #ifdef __x86_64__
   [[gnu::flatten, gnu::target("avx2,fma,bmi,bmi2,popcnt")]] static Result avx2(Arguments... arguments) {
-    return Body::run(arguments...);
+    return Run(arguments...);
   }
   [[gnu::flatten, gnu::target("avx512f,avx512bw,avx512dq,avx512vl,avx2,fma,bmi,bmi2,popcnt")]] static Result
   avx512(Arguments... arguments) {
-    return Body::run(arguments...);
+    return Run(arguments...);
   }
 #endif
 };
 
+// `Body::run` may be a template over the instruction set.
+template <class Body, Isa Set>
+constexpr auto run_of() {
+  if constexpr (requires { &Body::template run<Set>; }) {
+    return &Body::template run<Set>;
+  } else {
+    return &Body::run;
+  }
+}
+
 // `Body::run` in its fastest form.
 template <class Body>
-auto vectorized() -> decltype(&Body::run) {
+auto vectorized() -> decltype(run_of<Body, Isa::Baseline>()) {
 #ifdef __x86_64__
-  if (best_isa() == Isa::Avx512) return Variants<Body>::avx512;
-  if (best_isa() == Isa::Avx2) return Variants<Body>::avx2;
+  if (best_isa() == Isa::Avx512) return Variants<run_of<Body, Isa::Avx512>()>::avx512;
+  if (best_isa() == Isa::Avx2) return Variants<run_of<Body, Isa::Avx2>()>::avx2;
 #endif
-  return Body::run;
+  return run_of<Body, Isa::Baseline>();
 }
 
 // Narrow values take 32 bits of a row, and a predicate is all zeros or all ones.
@@ -68,7 +78,8 @@ inline constexpr auto lane_bits = [] {
   return bits;
 }();
 
-inline uint32_t lanes_where(const uint32_t* predicates) {
+template <Isa Set = Isa::Baseline>
+uint32_t lanes_where(const uint32_t* predicates) {
 #ifdef __x86_64__
   // The compiler finds no way to gather sign bits by itself.
   const auto sixteen = [](const uint32_t* words) {
@@ -83,6 +94,14 @@ inline uint32_t lanes_where(const uint32_t* predicates) {
   return lanes;
 #endif
 }
+
+#ifdef __x86_64__
+template <>
+[[gnu::target("avx512dq")]] inline uint32_t lanes_where<Isa::Avx512>(const uint32_t* predicates) {
+  return _mm512_movepi32_mask(_mm512_loadu_si512(predicates)) |
+         uint32_t{_mm512_movepi32_mask(_mm512_loadu_si512(predicates + 16))} << 16;
+}
+#endif
 
 // Sets the lanes in `lanes` to `value_of(lane)`, which is called for all 32 and may read only its own lane of
 // `row`.
@@ -114,18 +133,26 @@ struct Lanewise<Operation, ResultType (Operation::*)(Operands...) const> {
 
   static void run(const Instruction& instruction, BlockState& block) {
     [&]<size_t... Index>(std::index_sequence<Index...>) {
-      const std::array<Row, 1 + sizeof...(Index)> rows{instruction.rows[0], instruction.rows[1 + Index]...};
-      std::byte* const registers = block.registers;
-      const uint32_t forced = instruction.overwrites ? all_lanes : 0;
-      for (const uint32_t warp : Bits(block.active.warps)) {
-        const auto at = [&](size_t index) {
-          return registers + rows[index].offset + size_t{warp} * rows[index].warp_stride;
-        };
-        set_lanes(
-            reinterpret_cast<Stored<Result>*>(at(0)), block.active.masks[warp] | forced, [&](uint32_t lane) {
-              return to_stored(Operation{}(
-                  static_cast<Operands>(reinterpret_cast<const Stored<Operands>*>(at(1 + Index))[lane])...));
-            });
+      const auto set_warp = [](std::byte* result, uint32_t lanes, const auto*... operands) {
+        set_lanes(reinterpret_cast<Stored<Result>*>(result), lanes, [&](uint32_t lane) {
+          return to_stored(Operation{}(
+              static_cast<Operands>(reinterpret_cast<const Stored<Operands>*>(operands)[lane])...));
+        });
+      };
+      const uint32_t whole = instruction.overwrites ? block.active.warps : block.full_warps;
+      const std::array<size_t, 1 + sizeof...(Index)> strides{instruction.rows[0].warp_stride,
+                                                             instruction.rows[1 + Index].warp_stride...};
+      std::array at{block.registers + instruction.rows[0].offset,
+                    block.registers + instruction.rows[1 + Index].offset...};
+      // Most often these are all the active warps.
+      for (int left = std::countr_one(whole); left > 0; --left) {
+        set_warp(at[0], all_lanes, at[1 + Index]...);
+        at = {at[0] + strides[0], at[1 + Index] + strides[1 + Index]...};
+      }
+      for (const uint32_t warp : Bits(block.active.warps & (~whole | (whole + 1)))) {
+        set_warp(block.row<std::byte>(instruction.rows[0], warp),
+                 instruction.overwrites ? all_lanes : block.active.masks[warp],
+                 block.row<std::byte>(instruction.rows[1 + Index], warp)...);
       }
     }
     (std::index_sequence_for<Operands...>());

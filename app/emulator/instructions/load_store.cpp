@@ -23,14 +23,9 @@ struct Vector {
 template <class T>
 using Half = Vector<T, half>;
 
-uint32_t full_warps(const ThreadSet& threads) {
-  if (std::has_single_bit(threads.warps))
-    return threads.masks[*Bits(threads.warps) % most_block_warps] == all_lanes ? threads.warps : 0;
-  alignas(64) Lanes<uint32_t> full;
-  for (uint32_t warp = 0; warp < most_block_warps; ++warp)
-    full[warp] = to_stored(threads.masks[warp] == all_lanes);
-  return lanes_where(full.data()) & threads.warps;
-}
+// Small enough to stay in a register.
+template <class T>
+constexpr uint32_t width = 32 / sizeof(T);
 
 // A load's rows are its results and then the address. A store's are the address and then its values.
 template <class Element, bool Loads>
@@ -82,10 +77,23 @@ struct LoadStore : Transfer<Element, Loads> {
     Address last = 0;
   };
 
+  // Shared addresses that never change are checked once. This is all that runs from then on.
+  struct Remembered {
+    static void run(const Instruction& instruction, BlockState& block) {
+      const CheckedRuns& runs = block.checked_runs[instruction.memo];
+      const uint32_t warps = block.active.warps;
+      if (instruction.memo == 0 || (warps & ~(runs.warps & block.full_warps)) != 0 ||
+          !block.observers.empty())
+        return instruction.inner(instruction, block);
+      if constexpr (!Loads) ++block.stores;
+      move_halves<false>(instruction, block, warps, runs);
+    }
+  };
+
   static void run(const Instruction& instruction, BlockState& block) {
     if constexpr (!Loads) ++block.stores;
     uint32_t rest = block.active.warps;
-    const uint32_t full = full_warps(block.active);
+    const uint32_t full = block.full_warps;
     if (instruction.row_count == 2 && full != 0 && move_runs(instruction, block, full)) rest &= ~full;
     Window window;
     for (const uint32_t warp : Bits(rest)) {
@@ -131,99 +139,104 @@ struct LoadStore : Transfer<Element, Loads> {
   }
 
   // Each half of a warp is usually a run of cells or a single cell: a row of a 16-wide block, or half a row.
-  // Gives no warps unless that holds for all of them, within one region.
-  static CheckedRuns check_runs(const Instruction& instruction, BlockState& block, uint32_t warps) {
+  // Leaves no warps in `runs` unless that holds for all of them, within one region.
+  static void check_runs(const Instruction& instruction, BlockState& block, uint32_t warps,
+                         CheckedRuns& runs) {
+    runs.warps = 0;
     const Row row = Base::address_row(instruction);
     const Address* const leading = block.row<Address>(row, *Bits(warps));
     const bool one_cell = Loads && leading[1] == leading[0];
-    if (!one_cell && leading[1] - leading[0] != sizeof(Element)) return {};
+    if (!one_cell && leading[1] - leading[0] != sizeof(Element)) return;
     const Window window = window_at(instruction, block, leading[0]);
     const Address span = one_cell ? 0 : (half - 1) * sizeof(Element);
-    if (window.region == nullptr || window.last < span) return {};
-    // Small enough to stay in a register.
-    constexpr uint32_t width = 32 / sizeof(Address);
-    using Addresses = Vector<Address, width>;
+    if (window.region == nullptr || window.last < span) return;
+    using Addresses = Vector<Address, width<Address>>;
     const Address step = one_cell ? 0 : sizeof(Element);
     typename Addresses::Type steps;
-    for (uint32_t lane = 0; lane < width; ++lane) steps[lane] = lane * step;
+    for (uint32_t lane = 0; lane < width<Address>; ++lane) steps[lane] = lane;
+    steps = one_cell ? steps ^ steps : steps * sizeof(Element);
     typename Addresses::Type differences{};
     Address highest = 0;
     Address low_bits = 0;
-    for (const uint32_t warp : Bits(warps)) {
-      const Address* const addresses = block.row<Address>(row, warp);
+    const auto data = reinterpret_cast<uintptr_t>(window.region->data);
+    const std::byte* const registers = block.registers + row.offset;
+    for (const size_t warp : Bits(warps)) {
+      const auto* const addresses = reinterpret_cast<const Address*>(registers + warp * row.warp_stride);
 #pragma GCC unroll 8
-      for (uint32_t lane = 0; lane < warp_size; lane += width)
+      for (uint32_t lane = 0; lane < warp_size; lane += width<Address>)
         differences |=
             (Addresses::at(addresses + lane) - (steps + lane % half * step)) ^ addresses[lane / half * half];
-      highest = std::max({highest, static_cast<Address>(addresses[0] + window.bias),
-                          static_cast<Address>(addresses[half] + window.bias)});
-      low_bits |= (addresses[0] + window.bias) | (addresses[half] + window.bias);
+      const Address low = addresses[0] + window.bias;
+      const Address high = addresses[half] + window.bias;
+      highest = std::max({highest, low, high});
+      low_bits |= low | high;
+      runs.starts[2 * warp] = reinterpret_cast<std::byte*>(data + low);
+      runs.starts[2 * warp + 1] = reinterpret_cast<std::byte*>(data + high);
     }
     Address any = low_bits % sizeof(Element);
-    for (uint32_t lane = 0; lane < width; ++lane) any |= differences[lane];
-    if (any != 0 || highest > window.last - span) return {};
-    return {window.region, window.bias, warps, one_cell};
+    for (uint32_t lane = 0; lane < width<Address>; ++lane) any |= differences[lane];
+    if (any != 0 || highest > window.last - span) return;
+    runs.region = window.region;
+    runs.warps = warps;
+    runs.one_cell = one_cell;
   }
 
   static bool move_runs(const Instruction& instruction, BlockState& block, uint32_t warps) {
-    CheckedRuns forgotten;
-    CheckedRuns& kept = is_shared && instruction.fixed_address && !block.checked_runs.empty()
-                            ? block.checked_runs[block.program.sites[instruction.site].access_number]
-                            : forgotten;
-    const CheckedRuns runs = (warps & ~kept.warps) == 0 ? kept : check_runs(instruction, block, warps);
-    if (runs.warps == 0) return false;
-    if (runs.warps > kept.warps) kept = runs;
-
+    CheckedRuns* runs = &block.checked_runs[instruction.memo];
+    if (instruction.memo == 0 || (warps & ~runs->warps) != 0) {
+      if (warps < runs->warps) runs = block.checked_runs.data();
+      check_runs(instruction, block, warps, *runs);
+      if (runs->warps == 0) return false;
+    }
     const Row address_row = Base::address_row(instruction);
-    const auto bias = static_cast<Address>(runs.bias);
     for (const uint32_t warp : Bits(block.observers.empty() ? 0 : warps)) {
       const Address* const addresses = block.row<Address>(address_row, warp);
-      notify(instruction, block, warp, *runs.region, addresses, bias,
-             !runs.one_cell && addresses[half] - addresses[0] == half * sizeof(Element));
-      move_halves<false>(instruction, block, 1U << warp, runs);
+      notify(instruction, block, warp, *runs->region, addresses,
+             static_cast<Address>(instruction.immediate - runs->region->base),
+             !runs->one_cell && addresses[half] - addresses[0] == half * sizeof(Element));
+      move_halves<false>(instruction, block, 1U << warp, *runs);
     }
     if (!block.observers.empty()) return true;
-    const bool whole = (Loads && instruction.overwrites) || block.active.masks[*Bits(warps)] == all_lanes;
-    whole ? move_halves<false>(instruction, block, warps, runs)
-          : move_halves<true>(instruction, block, warps, runs);
+    const bool whole = (Loads && instruction.overwrites) || (warps & block.full_warps) != 0;
+    whole ? move_halves<false>(instruction, block, warps, *runs)
+          : move_halves<true>(instruction, block, warps, *runs);
     return true;
   }
 
   // A store that blends writes back what its inactive lanes read, which is safe only in shared memory.
   template <bool Blends>
   static void move_halves(const Instruction& instruction, BlockState& block, uint32_t warps,
-                          CheckedRuns runs) {
+                          const CheckedRuns& runs) {
     using Words = typename Half<Word>::Type;
     using Elements = typename Half<Element>::Type;
-    const Row address_row = Base::address_row(instruction);
     const Row value_row = instruction.rows[Loads ? 0 : 1];
-    const std::byte* const addresses = block.registers + address_row.offset;
     std::byte* const values = block.registers + value_row.offset;
-    std::byte* const data = runs.region->data;
-    for (const size_t warp : Bits(warps)) {
+    const bool one_cell = Loads && runs.one_cell;
+    const auto move_warps = [&](bool repeats) {
+      for (const size_t warp : Bits(warps)) {
 #pragma GCC unroll 2
-      for (uint32_t first = 0; first < warp_size; first += half) {
-        const Address address =
-            reinterpret_cast<const Address*>(addresses + warp * address_row.warp_stride)[first];
-        auto* const cells = reinterpret_cast<Element*>(data + static_cast<Address>(address + runs.bias));
-        Words& words = Half<Word>::at(reinterpret_cast<Word*>(values + warp * value_row.warp_stride) + first);
-        if constexpr (!is_shared) __builtin_prefetch(cells + prefetch_bytes / sizeof(Element));
-        const Words stored = Loads && runs.one_cell
-                                 ? Words{} + Word{cells[0]}
-                                 : __builtin_convertvector(Half<Element>::at(cells), Words);
-        Words moved = Loads ? stored : words;
-        if constexpr (Blends) {
-          constexpr Words lanes{0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15};
-          const Words idle = (Word{block.active.masks[warp] >> first} >> lanes & 1) - 1;
-          moved = (moved & ~idle) | ((Loads ? words : stored) & idle);
-        }
-        if constexpr (Loads) {
-          words = moved;
-        } else {
-          Half<Element>::at(cells) = __builtin_convertvector(moved, Elements);
+        for (size_t part = 0; part < 2; ++part) {
+          auto* const cells = reinterpret_cast<Element*>(runs.starts[2 * warp + part]);
+          Words& words =
+              Half<Word>::at(reinterpret_cast<Word*>(values + warp * value_row.warp_stride) + part * half);
+          if constexpr (!is_shared) __builtin_prefetch(cells + prefetch_bytes / sizeof(Element));
+          const Words stored =
+              repeats ? Words{} + Word{cells[0]} : __builtin_convertvector(Half<Element>::at(cells), Words);
+          Words moved = Loads ? stored : words;
+          if constexpr (Blends) {
+            constexpr Words lanes{0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15};
+            const Words idle = (Word{block.active.masks[warp] >> (part * half)} >> lanes & 1) - 1;
+            moved = (moved & ~idle) | ((Loads ? words : stored) & idle);
+          }
+          if constexpr (Loads) {
+            words = moved;
+          } else {
+            Half<Element>::at(cells) = __builtin_convertvector(moved, Elements);
+          }
         }
       }
-    }
+    };
+    one_cell ? move_warps(true) : move_warps(false);
   }
 
   // False, with nothing done, if a lane is out of bounds or misaligned.
@@ -248,13 +261,15 @@ struct LoadStore : Transfer<Element, Loads> {
 };
 
 template <bool Loads>
-Handler transfer_handler(ptx::Type type, ptx::Space space) {
-  Handler handler = nullptr;
+Step transfer_step(ptx::Type type, ptx::Space space) {
+  Step step;
   with_type<uint8_t, uint16_t, uint32_t, uint64_t>({ptx::Type::Kind::Unsigned, type.bits}, [&]<class T>(T) {
-    handler = space == ptx::Space::Shared ? vectorized<LoadStore<T, Loads, uint32_t>>()
-                                          : vectorized<LoadStore<T, Loads, uint64_t>>();
+    using Shared = LoadStore<T, Loads, uint32_t>;
+    step.inner = vectorized<Shared>();
+    step.run = space == ptx::Space::Shared ? vectorized<typename Shared::Remembered>()
+                                           : vectorized<LoadStore<T, Loads, uint64_t>>();
   });
-  return handler;
+  return step;
 }
 
 std::span<const ptx::Operand> parts_of(Decoder& d, const ptx::Operand& operand) {
@@ -308,8 +323,9 @@ void decode_load(Decoder& d) {
       }
     });
   } else {
-    emit_access(d, {.run = transfer_handler<true>(type, space), .results = values}, AccessKind::Load,
-                d.operand(1), space, bytes);
+    Step step = transfer_step<true>(type, space);
+    step.results = values;
+    emit_access(d, std::move(step), AccessKind::Load, d.operand(1), space, bytes);
   }
   const bool is_signed = type.kind == ptx::Type::Kind::Signed;
   for (size_t i = 0; i < parts.size(); ++i) {
@@ -323,7 +339,7 @@ void decode_store(Decoder& d) {
   const ptx::Space space = d.take_space().value_or(ptx::Space::Generic);
   const ptx::Type type = d.take_type();
   const auto parts = parts_of(d, d.operand(1));
-  Step step{.run = transfer_handler<false>(type, space)};
+  Step step = transfer_step<false>(type, space);
   for (const ptx::Operand& part : parts) step.operands.push_back(d.source(part, type));
   emit_access(d, std::move(step), AccessKind::Store, d.operand(0), space,
               static_cast<uint32_t>(type.bytes() * parts.size()));

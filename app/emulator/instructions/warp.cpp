@@ -13,6 +13,7 @@ namespace {
 struct FindIncomplete {
   static void run(const Instruction& instruction, BlockState& block) {
     block.taken = {};
+    block.split_warps = 0;
     block.meeting.due.remove(block.active);
     for (const uint32_t warp : Bits(block.active.warps)) {
       const uint32_t here = block.active.masks[warp];
