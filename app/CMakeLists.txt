@@ -5,7 +5,7 @@ warplens_layer(ptx warplens_core)
 
 # Registers are read as whatever type an instruction names, and the lane loops need the vectorizer.
 warplens_layer(emulator warplens_ptx)
-warplens_layer(analysis warplens_emulator cuda_headers)
+warplens_layer(analysis warplens_emulator cuda_headers PkgConfig::lz4)
 if(NOT WARPLENS_SANITIZE)
   target_compile_options(warplens_emulator PRIVATE -O3)
   target_compile_options(warplens_analysis PRIVATE -O3)

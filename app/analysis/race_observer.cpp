@@ -13,38 +13,41 @@ using emulator::Strength;
 
 namespace {
 
-// Stamps a whole warp's consecutive cells, unless one of them needs a closer look.
+constexpr uint32_t half = warp_size / 2;
+
+// Stamps the consecutive cells of the lanes from `first` on, unless one of them needs a closer look.
+template <uint32_t Lanes>
 struct StampCells {
-  static bool run(Horizon horizon, const Shadow& shadow, uint64_t first, const uint32_t* hashes,
+  static bool run(const Horizon& known, CellStamps stamps, uint32_t first, const uint32_t* hashes,
                   bool needs_written) {
-    uint64_t* const writes = shadow.writes.as<uint64_t>() + first;
-    uint64_t* const reads = shadow.reads.as<uint64_t>() + first;
+    Horizon horizon = known;
+    horizon.stamp = horizon.stamp_of(first);
+    uint64_t* const writes = &stamps.write();
+    uint64_t* const reads = &stamps.read();
     uint64_t doubts = 0;
     uint64_t any_read = 0;
-    for (uint32_t lane = 0; lane < warp_size; ++lane) {
+    for (uint32_t lane = 0; lane < Lanes; ++lane) {
       doubts |= horizon.harmless(writes[lane], lane) ? 0 : 1;
       doubts |= horizon.harmless(reads[lane], lane) ? 0 : 1;
       doubts |= static_cast<uint64_t>(needs_written) &
                 (horizon.of_this_block(writes[lane]) && writes[lane] != 0 ? 0 : 1);
       any_read |= reads[lane];
     }
-    // The second reads are looked at only where a first one says that they exist, so their pages stay
-    // untouched.
     if (doubts != 0 || (any_read & StampFormat::has_second_read) != 0) return false;
     if (hashes == nullptr) {
-      for (uint32_t lane = 0; lane < warp_size; ++lane) reads[lane] = horizon.stamp_of(lane);
+      for (uint32_t lane = 0; lane < Lanes; ++lane) reads[lane] = horizon.stamp_of(lane);
     } else {
-      for (uint32_t lane = 0; lane < warp_size; ++lane) writes[lane] = horizon.stamp_of(lane) | hashes[lane];
+      hashes += first;
+      for (uint32_t lane = 0; lane < Lanes; ++lane) writes[lane] = horizon.stamp_of(lane) | hashes[lane];
     }
     return true;
   }
 };
 
-// Whether each half of the warp accesses the cells of one RunStamps, in order.
-struct FillsRuns {
+// Whether each half of the warp accesses consecutive cells.
+struct HalvesAreRuns {
   static bool run(const emulator::LaneOffsets& offsets, uint32_t cell_shift) {
-    constexpr uint32_t half = RunStamps::cells;
-    uint64_t differences = (offsets[0] | offsets[half]) & ((uint64_t{half} << cell_shift) - 1);
+    uint64_t differences = 0;
     for (uint64_t lane = 0; lane < half; ++lane) {
       differences |= ((offsets[lane] - (lane << cell_shift)) ^ offsets[0]) |
                      ((offsets[half + lane] - (lane << cell_shift)) ^ offsets[half]);
@@ -53,26 +56,30 @@ struct FillsRuns {
   }
 };
 
-// Whether this block has written every cell that the warp reads. It narrows the offsets on the way.
+// Whether this block has written every cell that the warp reads.
 struct ReadsWrittenCells {
-  static bool run(Horizon horizon, const Shadow& shadow, const Access& access, uint32_t* narrowed) {
-    for (uint32_t lane = 0; lane < warp_size; ++lane)
-      narrowed[lane] = static_cast<uint32_t>(access.offsets[lane]);
+  static bool run(uint64_t own_floor, const Shadow& shadow, const Access& access) {
     const uint32_t shift = shadow.cell_shift;
     uint64_t oldest = UINT64_MAX;
     if (access.contiguous && access.site.bytes == 1U << shift) {
-      const uint64_t* const writes = shadow.writes.as<uint64_t>() + (access.offsets[0] >> shift);
+      const uint64_t* const writes = shadow.storage.as<uint64_t>() + (access.offsets[0] >> shift);
       for (uint32_t lane = 0; lane < warp_size; ++lane) oldest = std::min(oldest, writes[lane]);
-      return oldest >= horizon.own_floor;
+      return oldest >= own_floor;
     }
     for (uint32_t cell = 0; cell < std::max(1U, access.site.bytes >> shift); ++cell) {
-      const uint64_t* const writes = shadow.writes.as<uint64_t>() + cell;
+      const uint64_t* const writes = shadow.storage.as<uint64_t>() + cell;
 #pragma GCC unroll 8
       for (uint32_t lane = 0; lane < warp_size; lane += 2)
         oldest = std::min(oldest, std::min(writes[access.offsets[lane] >> shift],
                                            writes[access.offsets[lane + 1] >> shift]));
     }
-    return oldest >= horizon.own_floor;
+    return oldest >= own_floor;
+  }
+};
+
+struct NarrowOffsets {
+  static void run(const emulator::LaneOffsets& offsets, emulator::Lanes<uint32_t>& narrowed) {
+    for (uint32_t lane = 0; lane < warp_size; ++lane) narrowed[lane] = static_cast<uint32_t>(offsets[lane]);
   }
 };
 
@@ -110,8 +117,30 @@ struct RaceObserver::Check : Horizon {
   ThreadId thread(uint32_t lane) const { return {block.number, access.warp * warp_size + lane}; }
 };
 
+class RaceObserver::Cursor {
+ public:
+  Cursor(const Check& check, PageKeeper& keeper)
+      : check_(check), pages_(check.shadow.storage, keeper, check.block.grid.parallel) {}
+
+  CellStamps at(uint64_t cell) {
+    return check_.is_shared ? CellStamps{check_.shadow.storage.as<uint64_t>() + cell, check_.shadow.cells}
+                            : pages_.at(cell);
+  }
+
+  // Scattered lanes would otherwise wait for their pages one after the other.
+  void prefetch() const {
+    for (const uint32_t lane : Bits(check_.is_shared ? 0 : check_.access.lanes))
+      pages_.prefetch(check_.access.offsets[lane] >> check_.shadow.cell_shift);
+  }
+
+ private:
+  const Check& check_;
+  PageCursor pages_;
+};
+
 RaceObserver::RaceObserver(GlobalShadows& globals, Incidents& incidents, const emulator::GridState& grid)
     : globals_(globals),
+      keeper_(globals.new_keeper()),
       incidents_(incidents),
       read_then_written_(grid.program.access_sites.size()),
       order_(globals.releases, grid.launch.block_threads(), (uint64_t{1} << globals.format.time_bits) - 1) {}
@@ -125,8 +154,9 @@ void RaceObserver::block_started(const BlockState& block) {
     shared_.clear();
     shared_epoch_ = 0;
     for (const emulator::Region& region : block.shared)
-      shared_.emplace_back(region, block.program.shared_use, Pages::Use::Sparse);
+      shared_.emplace_back(region, block.program.shared_use);
   }
+  written_cells_.assign(shared_.size(), 0);
   order_.start_block(block.number);
   fenced_ = false;
   postponed_count_ = 0;
@@ -171,14 +201,14 @@ void RaceObserver::access(const BlockState& block, const Access& access) {
   const int shift = globals_.format.moment_shift;
   const uint64_t start = is_shared ? shared_epoch_ : block.number << globals_.format.time_bits;
   const uint64_t floor = is_shared ? 0 : start;
-  const uint64_t stamp =
+  const uint64_t first_stamp =
       (start + order_.now()) << shift | uint64_t{site.access_number} << StampFormat::site_shift |
       uint64_t{access.warp} * warp_size << StampFormat::thread_shift | (strong ? StampFormat::strong : 0);
   emulator::Lanes<uint32_t> hashes;
   if (site.access == AccessKind::Store) hash_values(block, access, hashes.data());
   if (site.access == AccessKind::Atomic) hashes.fill(0);
   const Check check{{floor << shift, (start - floor + order_.last_barrier()) << shift, (start + 1) << shift,
-                     (order_.now() << shift) - 1, stamp},
+                     (order_.now() << shift) - 1, first_stamp},
                     block,
                     access,
                     shadow,
@@ -191,7 +221,7 @@ void RaceObserver::access(const BlockState& block, const Access& access) {
     stamp_postponed(block);
     written_since_barrier_[access.region.number] = !loads;
   }
-  if (!stamp_whole_runs(check) && !stamp_consecutive_cells(check)) check_lanes(check);
+  stamp(check);
 
   if (!loads && !is_shared) {
     Known& entry = known(access.region);
@@ -206,16 +236,27 @@ void RaceObserver::access(const BlockState& block, const Access& access) {
     signal(block, access, false);
 }
 
+bool RaceObserver::is_all_written(const Check& check) {
+  uint64_t& written = written_cells_[check.access.region.number];
+  const uint64_t* const writes = check.shadow.storage.as<uint64_t>();
+  const uint64_t* const end = writes + check.shadow.cells;
+  written =
+      std::find_if(writes + written, end, [&](uint64_t stamp) { return stamp < check.own_floor; }) - writes;
+  return written == check.shadow.cells;
+}
+
 bool RaceObserver::postpone(const Check& check) {
   static const auto reads_written_cells = emulator::vectorized<ReadsWrittenCells>();
+  static const auto narrow_offsets = emulator::vectorized<NarrowOffsets>();
   constexpr size_t most_postponed = 8192;
   const Access& access = check.access;
   if (check.block.program.synchronizes || postponed_count_ == most_postponed ||
       read_then_written_[access.site.access_number])
     return false;
+  if (!is_all_written(check) && !reads_written_cells(check.own_floor, check.shadow, access)) return false;
   if (postponed_.size() == postponed_count_) postponed_.emplace_back();
   PostponedRead& read = postponed_[postponed_count_];
-  if (!reads_written_cells(check, check.shadow, access, read.offsets.data())) return false;
+  narrow_offsets(access.offsets, read.offsets);
   read.horizon = check;
   read.instruction = &access.instruction;
   read.region = &access.region;
@@ -235,46 +276,35 @@ void RaceObserver::stamp_postponed(const BlockState& block) {
     const Access access{*read.instruction, site,    *read.region,   read.warp,
                         read.lanes,        offsets, read.contiguous};
     const Check check{read.horizon, block, access, shared_[read.region->number], true, false, nullptr};
-    if (!stamp_consecutive_cells(check)) check_lanes(check);
+    stamp(check);
   }
   postponed_count_ = 0;
 }
 
-// Stamping a half again lane by lane, after the other half was refused, does no harm.
-bool RaceObserver::stamp_whole_runs(const Check& check) {
-  static const auto fills_runs = emulator::vectorized<FillsRuns>();
-  const Access& access = check.access;
-  const uint32_t shift = check.shadow.cell_shift;
-  if (check.is_shared || access.lanes != all_lanes || access.site.bytes != 1U << shift ||
-      !fills_runs(access.offsets, shift))
-    return false;
-  for (const uint32_t lane : {0U, RunStamps::cells}) {
-    const uint64_t cell = access.offsets[lane] >> shift;
-    tbb::spin_mutex::scoped_lock lock;
-    if (check.block.grid.parallel) lock.acquire(globals_.lock_for(cell));
-    RunStamps& run = check.shadow.runs.as<RunStamps>()[cell / RunStamps::cells];
-    if (run.write == RunStamps::split || !check.harmless(run.write, lane) ||
-        !check.harmless(run.read, lane) || (check.needs_written && run.write == 0)) {
-      return false;
-    }
-    (check.hashes == nullptr ? run.read : run.write) = check.stamp_of(lane);
-    if (check.hashes != nullptr) std::copy_n(check.hashes + lane, RunStamps::cells, run.hashes.begin());
-  }
-  return true;
+void RaceObserver::stamp(const Check& check) {
+  Cursor cursor(check, keeper_);
+  if (!stamp_runs(check, cursor)) check_lanes(check, cursor);
 }
 
-bool RaceObserver::stamp_consecutive_cells(const Check& check) {
-  static const auto stamp_cells = emulator::vectorized<StampCells>();
+// Stamping a half again lane by lane, after the other half was refused, does no harm.
+bool RaceObserver::stamp_runs(const Check& check, Cursor& cursor) {
+  static const auto halves_are_runs = emulator::vectorized<HalvesAreRuns>();
+  static const auto stamp_warp = emulator::vectorized<StampCells<warp_size>>();
+  static const auto stamp_half = emulator::vectorized<StampCells<half>>();
   const Access& access = check.access;
-  const uint64_t first = access.offsets[0] >> check.shadow.cell_shift;
-  const uint64_t last = (access.offsets[warp_size - 1] + access.site.bytes - 1) >> check.shadow.cell_shift;
-  if (!access.contiguous || last - first != warp_size - 1 ||
-      first >> GlobalShadows::lock_shift != last >> GlobalShadows::lock_shift)
+  const uint32_t shift = check.shadow.cell_shift;
+  if (access.lanes != all_lanes || access.site.bytes != 1U << shift ||
+      (!access.contiguous && !halves_are_runs(access.offsets, shift)))
     return false;
-  tbb::spin_mutex::scoped_lock lock;
-  if (check.block.grid.parallel && !check.is_shared) lock.acquire(globals_.lock_for(first));
-  for (const uint64_t cell : {first, first + RunStamps::cells, last}) check.shadow.split_run(cell);
-  return stamp_cells(check, check.shadow, first, check.hashes, check.needs_written);
+  const uint32_t count = access.contiguous ? warp_size : half;
+  for (uint32_t lane = 0; lane < warp_size; lane += count) {
+    const uint64_t cell = access.offsets[lane] >> shift;
+    if (cell % StampPage::cells + count > StampPage::cells ||
+        !(access.contiguous ? stamp_warp : stamp_half)(check, cursor.at(cell), lane, check.hashes,
+                                                       check.needs_written))
+      return false;
+  }
+  return true;
 }
 
 void RaceObserver::signal(const BlockState& block, const Access& access, bool acquiring) {
@@ -289,13 +319,11 @@ void RaceObserver::signal(const BlockState& block, const Access& access, bool ac
   }
 }
 
-void RaceObserver::check_lanes(const Check& check) {
+void RaceObserver::check_lanes(const Check& check, Cursor& cursor) {
   const Access& access = check.access;
   const uint32_t shift = check.shadow.cell_shift;
   const uint32_t cells = std::max(1U, access.site.bytes >> shift);
-  const bool locks = check.block.grid.parallel && !check.is_shared;
-  tbb::spin_mutex::scoped_lock lock;
-  uint64_t locked = UINT64_MAX;
+  cursor.prefetch();
   uint32_t repeats = 0;
   uint64_t previous = UINT64_MAX;
   for (const uint32_t lane : Bits(access.lanes)) {
@@ -303,13 +331,9 @@ void RaceObserver::check_lanes(const Check& check) {
     // Two readers of a cell stand for all the lanes that read it.
     repeats = first == std::exchange(previous, first) ? repeats + 1 : 0;
     if (repeats > 1 && check.hashes == nullptr) continue;
-    if (locks && first >> GlobalShadows::lock_shift != locked) {
-      if (std::exchange(locked, first >> GlobalShadows::lock_shift) != UINT64_MAX) lock.release();
-      lock.acquire(globals_.lock_for(first));
-    }
-    check.shadow.split_run(first);
     for (uint64_t cell = first; cell < first + cells; ++cell) {
-      const uint64_t written = check.shadow.writes.as<uint64_t>()[cell];
+      const CellStamps stamps = cursor.at(cell);
+      const uint64_t written = stamps.write();
       if (check.needs_written &&
           (check.is_shared ? !check.of_this_block(written)
                            : written == 0 && !access.region.initialized.contains(cell << shift)))
@@ -319,17 +343,17 @@ void RaceObserver::check_lanes(const Check& check) {
             &access.region, {check.thread(lane), static_cast<int64_t>(cell << shift)});
       }
       if (!check.harmless(written, lane)) compare(check, lane, cell, written);
-      check.hashes == nullptr ? read(check, lane, cell) : write(check, lane, cell);
+      check.hashes == nullptr ? read(check, lane, stamps) : write(check, lane, cell, stamps);
     }
   }
 }
 
 // Of all the concurrent reads of a cell, the two that are furthest apart are kept.
-inline void RaceObserver::read(const Check& check, uint32_t lane, uint64_t cell) {
+inline void RaceObserver::read(const Check& check, uint32_t lane, CellStamps stamps) {
   if (!check.shadow.may_be_written) return;
-  uint64_t& first = check.shadow.reads.as<uint64_t>()[cell];
+  uint64_t& first = stamps.read();
   const uint64_t stamp = check.stamp_of(lane);
-  uint64_t& second = check.shadow.other_reads.as<uint64_t>()[cell];
+  uint64_t& second = stamps.second_read();
   const bool has_second = (first & StampFormat::has_second_read) != 0 && !check.harmless(second, lane);
   if (check.harmless(first, lane)) {
     first = stamp | (has_second ? StampFormat::has_second_read : 0);
@@ -345,14 +369,14 @@ inline void RaceObserver::read(const Check& check, uint32_t lane, uint64_t cell)
   first |= StampFormat::has_second_read;
 }
 
-inline void RaceObserver::write(const Check& check, uint32_t lane, uint64_t cell) {
-  const uint64_t first = check.shadow.reads.as<uint64_t>()[cell];
+inline void RaceObserver::write(const Check& check, uint32_t lane, uint64_t cell, CellStamps stamps) {
+  const uint64_t first = stamps.read();
   if (!check.harmless(first, lane)) compare(check, lane, cell, first);
   if ((first & StampFormat::has_second_read) != 0) {
-    const uint64_t second = check.shadow.other_reads.as<uint64_t>()[cell];
+    const uint64_t second = stamps.second_read();
     if (!check.harmless(second, lane)) compare(check, lane, cell, second);
   }
-  check.shadow.writes.as<uint64_t>()[cell] = check.stamp_of(lane) | check.hashes[lane];
+  stamps.write() = check.stamp_of(lane) | check.hashes[lane];
 }
 
 void RaceObserver::compare(const Check& check, uint32_t lane, uint64_t cell, uint64_t earlier) {

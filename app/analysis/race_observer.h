@@ -25,6 +25,7 @@ class RaceObserver : public emulator::Observer {
 
  private:
   struct Check;
+  class Cursor;
   struct Known {
     Shadow* shadow = nullptr;
     uint64_t first_written = UINT64_MAX;
@@ -45,21 +46,25 @@ class RaceObserver : public emulator::Observer {
 
   bool postpone(const Check& check);
   void stamp_postponed(const emulator::BlockState& block);
-  bool stamp_whole_runs(const Check& check);
-  bool stamp_consecutive_cells(const Check& check);
+  bool is_all_written(const Check& check);
+  void stamp(const Check& check);
+  static bool stamp_runs(const Check& check, Cursor& cursor);
   Known& known(const emulator::Region& region);
-  void check_lanes(const Check& check);
-  void read(const Check& check, uint32_t lane, uint64_t cell);
-  void write(const Check& check, uint32_t lane, uint64_t cell);
+  void check_lanes(const Check& check, Cursor& cursor);
+  void read(const Check& check, uint32_t lane, CellStamps stamps);
+  void write(const Check& check, uint32_t lane, uint64_t cell, CellStamps stamps);
   void compare(const Check& check, uint32_t lane, uint64_t cell, uint64_t earlier);
   void signal(const emulator::BlockState& block, const emulator::Access& access, bool acquiring);
 
   GlobalShadows& globals_;
+  PageKeeper& keeper_;
   Incidents& incidents_;
   std::vector<bool> read_then_written_;  // the access sites where postponing has turned out to be no use
   HappensBefore order_;
   std::vector<Known> global_;  // by region
   std::vector<Shadow> shared_;
+  std::vector<uint64_t>
+      written_cells_;          // by shared variable: how many of its first cells this block has written
   uint64_t shared_epoch_ = 0;  // stamps in shared memory up to this moment are an earlier block's
   std::vector<PostponedRead> postponed_;
   size_t postponed_count_ = 0;

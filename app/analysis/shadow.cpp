@@ -8,45 +8,38 @@ namespace warplens::analysis {
 
 namespace {
 
-// The first cell from `cell` on that differs in whether it was written.
-uint64_t end_of_stretch(const Shadow& shadow, uint64_t cell, bool written) {
-  while (cell <= shadow.last_written) {
-    const uint64_t stamp = shadow.runs.as<RunStamps>()[cell / RunStamps::cells].write;
-    const bool is_split = stamp == RunStamps::split;
-    if (((is_split ? shadow.writes.as<uint64_t>()[cell] : stamp) != 0) != written) break;
-    cell = is_split ? cell + 1 : round_up(cell + 1, RunStamps::cells);
+// Visits the first cell and the end of each stretch of written cells.
+template <class Visitor>
+void for_each_written(const Shadow& shadow, Visitor visit) {
+  uint64_t first = 0;
+  uint64_t end = 0;
+  for (uint64_t number = shadow.first_written / StampPage::cells;
+       number <= shadow.last_written / StampPage::cells; ++number) {
+    StampPage* const page = shadow.storage.as<StampPage*>()[number];
+    if (page == nullptr) continue;
+    uint64_t cell = number * StampPage::cells;
+    for (const uint32_t word : page->written()) {
+      for (uint64_t bits = word; bits != 0; bits &= bits + (bits & -bits)) {
+        const int skipped = std::countr_zero(bits);
+        if (cell + skipped != end && first != end) visit(first, end);
+        if (cell + skipped != end) first = cell + skipped;
+        end = cell + skipped + std::countr_one(bits >> skipped);
+      }
+      cell += 32;
+    }
   }
-  return cell;
+  if (first != end) visit(first, end);
 }
 
 }  // namespace
 
-StampFormat::StampFormat(const emulator::Program& program, const Launch& launch)
-    : moment_shift(site_shift + static_cast<int>(std::bit_width(program.access_sites.size()))),
-      time_bits(
-          std::clamp(64 - moment_shift - static_cast<int>(std::bit_width(launch.grid.count() - 1)), 2, 26)) {}
-
-Shadow::Shadow(const emulator::Region& region, emulator::PointerUse use, Pages::Use density)
+Shadow::Shadow(const emulator::Region& region, emulator::PointerUse use)
     : cell_shift(std::countr_zero(use.smallest_access)),
+      cells(ceil_div(region.size, use.smallest_access)),
       may_be_written(use.written),
-      writes(round_up((region.size >> cell_shift) + 1, RunStamps::cells) * sizeof(uint64_t), density),
-      reads(writes.size(), density),
-      other_reads(writes.size(), Pages::Use::Sparse),
-      runs(region.space == ptx::Space::Shared
-               ? 0
-               : writes.size() / sizeof(uint64_t) / RunStamps::cells * sizeof(RunStamps),
-           density) {}
-
-void Shadow::spread_stamps(uint64_t run) const {
-  RunStamps& shared = runs.as<RunStamps>()[run];
-  for (uint64_t lane = 0; lane < RunStamps::cells; ++lane) {
-    const uint64_t thread = lane << StampFormat::thread_shift;
-    if (shared.write != 0)
-      writes.as<uint64_t>()[run * RunStamps::cells + lane] = (shared.write + thread) | shared.hashes[lane];
-    if (shared.read != 0) reads.as<uint64_t>()[run * RunStamps::cells + lane] = shared.read + thread;
-  }
-  shared.write = RunStamps::split;
-}
+      storage(region.space == ptx::Space::Shared ? cells * CellStamps::planes * sizeof(uint64_t)
+                                                 : ceil_div(cells, StampPage::cells) * sizeof(void*),
+              Pages::Use::Sparse) {}
 
 emulator::PointerUse use_of(const emulator::Region& region, emulator::GridState& grid) {
   emulator::PointerUse use = grid.program.unknown_use;
@@ -66,12 +59,12 @@ GlobalShadows::GlobalShadows(emulator::GridState& grid, bool whole_grid)
 
 Shadow& GlobalShadows::of(const emulator::Region& region) {
   const std::scoped_lock lock(mutex_);
-  if (const auto known = shadows_.find(region.number); known != shadows_.end()) return known->second;
-  const bool dense = whole_grid_ && grid_.launch.threads() >= region.size / 256;
-  return shadows_
-      .try_emplace(region.number, region, use_of(region, grid_),
-                   dense ? Pages::Use::Dense : Pages::Use::Sparse)
-      .first->second;
+  return shadows_.try_emplace(region.number, region, use_of(region, grid_)).first->second;
+}
+
+PageKeeper& GlobalShadows::new_keeper() {
+  const std::scoped_lock lock(mutex_);
+  return keepers_.emplace_back();
 }
 
 void GlobalShadows::note_writes(Shadow& shadow, uint64_t first, uint64_t last, bool plainly) {
@@ -90,16 +83,14 @@ std::map<std::string, std::shared_ptr<const BitSet>> GlobalShadows::finish() {
         (!listed && region.initialized.all()))
       continue;
     const auto elements = std::make_shared<BitSet>(listed ? region.size / region.element_bytes : 0);
-    for (uint64_t at = shadow.first_written; at <= shadow.last_written;) {
-      const uint64_t stretch_end = end_of_stretch(shadow, at, true);
-      const uint64_t first = at << shadow.cell_shift;
-      const uint64_t past = std::min(region.size, stretch_end << shadow.cell_shift);
+    for_each_written(shadow, [&, shift = shadow.cell_shift](uint64_t first_cell, uint64_t end_cell) {
+      const uint64_t first = first_cell << shift;
+      const uint64_t past = std::min(region.size, end_cell << shift);
       region.initialized.add(first, past - first, region.size);
       if (listed)
         elements->set(first / region.element_bytes,
                       ceil_div(past, region.element_bytes) - first / region.element_bytes);
-      at = end_of_stretch(shadow, stretch_end, false);
-    }
+    });
     if (listed) written[region.name] = elements;
   }
   return written;

@@ -47,19 +47,19 @@ ArraySpec plan_array(const Experiment& experiment, const Parameter& parameter) {
   return array;
 }
 
-// With no size given, it comes from the largest size argument, or else from the first array that brings its
-// own shape.
+// With no size given, it comes from the largest size argument above 0, or else from the arrays that bring
+// their own shapes.
 uint64_t problem_size(const Experiment& experiment, const std::vector<ArraySpec>& arrays) {
   const Kernel& kernel = *experiment.kernel;
   if (experiment.setup.n) return *experiment.setup.n;
-  double largest = -1;
+  double largest = 0;
   for (const Parameter& parameter : kernel.parameters) {
     const std::string text = argument_text(experiment, parameter);
     if (parameter.is_array || default_argument(kernel, parameter) != follows_size || text == follows_size)
       continue;
     largest = std::max(largest, Scalar::parse(parameter.type, text, parameter.name).number());
   }
-  if (largest >= 0) return static_cast<uint64_t>(std::min(largest, 0x1p63));
+  if (largest >= 1) return static_cast<uint64_t>(std::min(largest, 0x1p63));
   uint64_t from_arrays = 0;
   for (const ArraySpec& array : arrays) {
     const auto described = std::ranges::find(kernel.arrays, array.name, &ArrayDefault::name);

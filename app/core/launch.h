@@ -35,6 +35,7 @@ struct Dim3 {
 
   // CUDA's order: x varies fastest.
   constexpr Dim3 index_of(uint64_t linear) const {
+    if (linear < x) return {static_cast<uint32_t>(linear), 0, 0};
     return {static_cast<uint32_t>(linear % x), static_cast<uint32_t>(linear / x % y),
             static_cast<uint32_t>(linear / x / y)};
   }

@@ -95,12 +95,12 @@ struct BlockState {
 
   [[noreturn]] void stop(FindingKind kind, uint32_t site, uint32_t thread, std::string message) const;
 
+  alignas(64) ThreadSet active;
+  uint32_t full_warps = 0;  // the active ones with no idle lane
   std::byte* registers = nullptr;
-  ThreadSet active;
-  uint32_t full_warps = 0;   // the active ones with no idle lane
-  uint32_t split_warps = 0;  // those in which the last test held for some active lanes only
-  ThreadSet taken;           // the active threads for which the last test held
-  ThreadSet live;            // those that have not exited
+  alignas(64) ThreadSet taken;  // the active threads for which the last test held
+  uint32_t split_warps = 0;     // those in which it held for some active lanes only
+  alignas(64) ThreadSet live;   // the threads that have not exited
 
   GridState& grid;
   const Program& program;

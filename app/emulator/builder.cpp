@@ -8,6 +8,7 @@
 #include "core/text.h"
 #include "emulator/decoder.h"
 #include "emulator/instructions/table.h"
+#include "emulator/predicate.h"
 
 namespace warplens::emulator {
 namespace {
@@ -40,31 +41,6 @@ FunctionLayout lay_out(const ptx::Function& function, uint32_t& parameter_bytes)
       static_cast<uint32_t>(round_up(std::max(layout.frame_bytes, function.is_entry ? 0U : 1U), 16));
   return layout;
 }
-
-struct TestPredicate {
-  template <Isa Set>
-  static void run(const Instruction& instruction, BlockState& block) {
-    const auto flip = static_cast<uint32_t>(instruction.immediate);
-    const size_t stride = instruction.rows[0].warp_stride;
-    const std::byte* predicates = block.registers + instruction.rows[0].offset;
-    block.taken = {};
-    uint32_t any = 0;
-    uint32_t left = 0;
-    const auto count = static_cast<uint32_t>(std::bit_width(block.active.warps));
-    predicates += count * stride;
-    for (uint32_t warp = count; warp-- > 0;) {
-      predicates -= stride;
-      const uint32_t active = block.active.masks[warp];
-      const uint32_t lanes =
-          (lanes_where<Set>(reinterpret_cast<const uint32_t*>(predicates)) ^ flip) & active;
-      block.taken.masks[warp] = lanes;
-      any = 2 * any + (lanes != 0 ? 1 : 0);
-      left = 2 * left + (lanes != active ? 1 : 0);
-    }
-    block.taken.warps = any;
-    block.split_warps = any & left;
-  }
-};
 
 void stop_launch(const Instruction& instruction, BlockState& block) {
   block.stop(static_cast<FindingKind>(instruction.immediate & 0xff), instruction.site, block.active.lowest(),
@@ -241,7 +217,7 @@ Segment& Builder::end_segment(Ending ending, uint32_t taken, std::optional<uint3
 }
 
 void Builder::branch(Value predicate, bool negated, uint32_t target) {
-  emit({.run = vectorized<TestPredicate>(), .operands = {predicate}, .immediate = negated ? -1 : 0});
+  emit({.run = predicate_test(), .operands = {predicate}, .immediate = negated ? -1 : 0});
   end_segment(Ending::Branch, target);
 }
 

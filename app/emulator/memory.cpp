@@ -19,10 +19,11 @@ Region& Memory::add_region(std::string name, uint64_t bytes) {
   const uint64_t window = address::first_allocation_window + regions_.size();
   if (bytes >= address::middle || window > address::window_of(~uint64_t{0})) throw std::bad_alloc();
   allocated_bytes_ += bytes;
-  return regions_.emplace_back(Region{.base = (window << address::window_shift) + address::middle,
+  return *regions_.emplace_back(
+      std::make_unique<Region>(Region{.base = (window << address::window_shift) + address::middle,
                                       .size = bytes,
                                       .number = static_cast<uint32_t>(regions_.size()),
-                                      .name = std::move(name)});
+                                      .name = std::move(name)}));
 }
 
 Region& Memory::allocate(std::string name, uint64_t bytes, Pages::Use use) {

@@ -2,9 +2,10 @@
 #pragma once
 
 #include <cstdint>
-#include <deque>
 #include <map>
+#include <memory>
 #include <string>
+#include <vector>
 
 #include "core/bit_set.h"
 #include "core/pages.h"
@@ -86,13 +87,13 @@ class Memory {
   // The region that the address is meant for, even if it lies outside it or the region is freed.
   Region* find(uint64_t address) {
     const uint64_t number = address::window_of(address) - address::first_allocation_window;
-    return number < regions_.size() ? &regions_[number] : find_host_visible(address);
+    return number < regions_.size() ? regions_[number].get() : find_host_visible(address);
   }
   uint64_t allocated_bytes() const { return allocated_bytes_; }
   std::map<uint64_t, Texture> textures;  // by their handles
 
   size_t region_count() const { return regions_.size(); }
-  Region& region(size_t number) { return regions_[number]; }
+  Region& region(size_t number) { return *regions_[number]; }
 
  private:
   struct HostSpan {
@@ -104,7 +105,7 @@ class Memory {
   Region* find_host_visible(uint64_t address);
 
   uint64_t allocated_bytes_ = 0;
-  std::deque<Region> regions_;
+  std::vector<std::unique_ptr<Region>> regions_;
   std::map<uint64_t, HostSpan> host_spans_;  // by their ends
 };
 

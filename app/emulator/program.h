@@ -31,8 +31,9 @@ struct Instruction {
   int64_t immediate = 0;
   uint32_t site = 0;
   uint8_t row_count = 0;
-  bool overwrites = false;  // nobody needs what the inactive lanes of the result held
-  uint16_t memo = 0;        // above 0 where each thread accesses the same shared address every time
+  bool overwrites = false;       // nobody needs what the inactive lanes of the result held
+  bool repeats_address = false;  // a store to the very cells that the last access loaded
+  uint16_t memo = 0;             // above 0 where each thread accesses the same shared address every time
 };
 
 enum class AccessKind : uint8_t { None, Load, Store, Atomic };

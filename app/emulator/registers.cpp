@@ -24,7 +24,15 @@ class RegisterPlacer {
     record_registers();
     const auto finish = [&](const std::vector<Step>& steps) {
       std::vector<Instruction> instructions;
-      for (const Step& step : steps) instructions.push_back(instruction_of(step));
+      const Step* last_load = nullptr;
+      for (const Step& step : steps) {
+        instructions.push_back(instruction_of(step));
+        instructions.back().repeats_address = last_load != nullptr && stores_back(step, *last_load);
+        if (step.accesses_memory)
+          last_load = program_.sites[step.site].access == AccessKind::Load ? &step : nullptr;
+        if (last_load != nullptr && std::ranges::count(step.results, last_load->operands.front()) > 0)
+          last_load = nullptr;
+      }
       return instructions;
     };
     program_.launch_prologue = finish(hoisted_[Never]);
@@ -136,6 +144,14 @@ class RegisterPlacer {
         function.saved.push_back(placed);
       if (keep_all_ && !info.name.empty()) function.registers.try_emplace(info.name, placed);
     }
+  }
+
+  bool stores_back(const Step& step, const Step& load) const {
+    const Site& site = program_.sites[step.site];
+    const Site& loaded = program_.sites[load.site];
+    return step.accesses_memory && site.access == AccessKind::Store && site.space == ptx::Space::Global &&
+           loaded.space == site.space && loaded.bytes == site.bytes && load.results.size() == 1 &&
+           load.operands.front() == step.operands.front() && load.immediate == step.immediate;
   }
 
   Instruction instruction_of(const Step& step) {

@@ -36,7 +36,42 @@ TEST(Checks, A2DKernelLaunchedIn1DLeavesCellsUnwrittenAndIsOfferedACover) {
   EXPECT_THAT(values_of(*run(kernel, {4, fix.block, fix.grid}), "out"), Each(1));
 }
 
-// Whole warps on aligned cells share stamps, and reads of shared memory are stamped late. Neither may show.
+// The stamps of cells that a launch has moved on from are packed away, and must come back whole.
+TEST(Checks, RacesAreFoundBetweenTheFirstAndTheLastBlockOfALargeLaunch) {
+  const auto race_of = [](const std::string& first, const std::string& last) -> std::optional<Finding> {
+    const ResultPtr result =
+        launch("__global__ void k(volatile int* a) { int i = blockIdx.x * blockDim.x + threadIdx.x;\n" +
+                   first + "\n if (i == gridDim.x * blockDim.x - 1) " + last + "}",
+               {3000}, {100}, {{"a", "zeros:300001"}});
+    const auto race = std::ranges::find(result->findings, FindingKind::Race, &Finding::kind);
+    return race == result->findings.end() ? std::nullopt : std::optional(*race);
+  };
+  const auto expect_race = [&](const std::string& first, const std::string& last, Severity severity,
+                               ThreadId other) {
+    const Finding race = race_of(first, last).value_or(Finding{});
+    EXPECT_EQ(race.severity, severity) << first;
+    EXPECT_THAT(race.evidence, testing::Contains(testing::Field(&Evidence::thread, other))) << first;
+  };
+  expect_race("a[i] = i;", "a[1234] = 5;", Severity::Error, {12, 34});
+  expect_race("a[i] = i;", "a[1234] = 1234;", Severity::Warning, {12, 34});
+  expect_race("a[i];", "a[2047] = 1;", Severity::Error, {20, 47});
+  expect_race("a[i ^ 1] += 1;", "a[1024];", Severity::Error, {10, 25});
+  EXPECT_FALSE(race_of("a[i] += i;", "a[300000] = 1;"));
+}
+
+TEST(Checks, AnUnwrittenSharedCellIsFoundWhereverItLies) {
+  for (const int skipped : {0, 17, 63}) {
+    const ResultPtr result =
+        launch(R"(__global__ void k(int* a, int skipped) { __shared__ int s[64]; int t = threadIdx.x;
+      if (blockIdx.x == 0 || t != skipped) s[t] = t;
+      __syncthreads(); a[blockIdx.x * 64 + t] = s[63 - t]; })",
+               {2}, {64}, {{"a", "zeros:128"}, {"skipped", std::to_string(skipped)}});
+    EXPECT_THAT(finding_of(*result, FindingKind::Uninitialized).message,
+                HasSubstr("s[" + std::to_string(skipped) + "]"));
+  }
+}
+
+// Whole warps are stamped at once, and reads of shared memory are stamped late. Neither may show.
 TEST(Checks, RacesAreFoundAtEveryAlignmentAndInEitherOrder) {
   const auto race_of = [](const std::string& body, int shift) -> std::optional<Severity> {
     const ResultPtr result = launch(

@@ -107,10 +107,19 @@ void decode_multiply_add(Decoder& d) {
 
 // Dividing by zero gives all ones, as on the hardware.
 template <class T>
-T quotient(T a, T b) {
-  if (b == 0) return static_cast<T>(-1);
-  if (std::is_signed_v<T> && b == static_cast<T>(-1)) return static_cast<T>(0 - static_cast<uint64_t>(a));
-  return static_cast<T>(a / b);
+Stored<T> ones_if_zero(T divisor) {
+  return divisor == 0 ? ~Stored<T>{0} : 0;
+}
+
+template <class T>
+Stored<T> quotient(T a, T b) {
+  const T divisor = b | (b == 0 ? 1 : 0);
+  if constexpr (sizeof(T) < 8) {
+    // Doubles divide such numbers exactly enough, and unlike integers they can do it for many lanes at once.
+    return static_cast<uint32_t>(static_cast<int64_t>(static_cast<double>(a) / static_cast<double>(divisor)));
+  } else {
+    return std::is_signed_v<T> && b == static_cast<T>(-1) ? 0 - to_stored(a) : to_stored(a / divisor);
+  }
 }
 
 void decode_divide(Decoder& d) {
@@ -123,16 +132,15 @@ void decode_divide(Decoder& d) {
                     v[1]);
     });
   }
-  with_integer(d.take_type(), [&]<class T>(T) { d.result(d.slow([](T a, T b) { return quotient(a, b); })); });
+  with_integer(d.take_type(), [&]<class T>(T) {
+    d.result(d.fast([](T a, T b) { return quotient(a, b) | ones_if_zero(b); }));
+  });
 }
 
 void decode_remainder(Decoder& d) {
   with_integer(d.take_type(), [&]<class T>(T) {
-    d.result(d.slow([](T a, T b) {
-      return b == 0 ? static_cast<T>(-1)
-                    : static_cast<T>(static_cast<uint64_t>(a) -
-                                     static_cast<uint64_t>(quotient(a, b)) * static_cast<uint64_t>(b));
-    }));
+    d.result(
+        d.fast([](T a, T b) { return (to_stored(a) - quotient(a, b) * to_stored(b)) | ones_if_zero(b); }));
   });
 }
 

@@ -168,15 +168,14 @@ void decode_permute(Decoder& d) {
         d.slow([](uint32_t choice, uint64_t all) { return static_cast<uint32_t>(all >> (choice % 4 * 16)); },
                selectors, d.constant(table));
   }
-  d.result(d.slow(
+  d.result(d.fast(
       [](uint32_t low, uint32_t high, uint32_t nibbles) {
-        uint32_t result = 0;
-        for (uint32_t place = 0; place < 4; ++place, nibbles >>= 4) {
-          const auto byte = static_cast<int8_t>((uint64_t{high} << 32 | low) >> (nibbles % 8 * 8));
-          result |= static_cast<uint32_t>(static_cast<uint8_t>((nibbles & 8) != 0 ? byte >> 7 : byte))
-                    << (8 * place);
-        }
-        return result;
+        const auto byte = [&](uint32_t place) {
+          const uint32_t nibble = nibbles >> (4 * place);
+          const auto on_top = static_cast<int32_t>(((nibble & 4) != 0 ? high : low) << (24 - nibble % 4 * 8));
+          return (static_cast<uint32_t>(on_top >> ((nibble & 8) != 0 ? 31 : 24)) & 0xff) << (8 * place);
+        };
+        return byte(0) | byte(1) | byte(2) | byte(3);
       },
       d.source<uint32_t>(1), d.source<uint32_t>(2), selectors));
 }

@@ -49,21 +49,21 @@ void decode_absolute_difference(Decoder& d) {
 void decode_dot_product(Decoder& d) {
   const uint32_t first_byte = d.take_any({"lo", "hi"}) == "hi" ? 2 : 0;
   const uint32_t left_bits = d.mnemonic() == "dp4a" ? 8 : 16;
-  const uint32_t left_signed = d.take_type().kind == ptx::Type::Kind::Signed ? 1 : 0;
-  const uint32_t right_signed = d.take_type().kind == ptx::Type::Kind::Signed ? 1 : 0;
-  d.result(d.slow(
-      [](uint32_t a, uint32_t b, uint32_t sum, uint32_t bits, uint32_t first, uint32_t signs) {
-        const auto field = [](uint32_t word, uint32_t index, uint32_t width, bool is_signed) {
-          const uint32_t top = word << (32 - width * (index + 1));
-          return is_signed ? static_cast<uint32_t>(static_cast<int32_t>(top) >> (32 - width))
-                           : top >> (32 - width);
-        };
-        for (uint32_t i = 0; i < 32 / bits; ++i)
-          sum += field(a, i, bits, (signs & 1) != 0) * field(b, (first + i) % 4, 8, (signs & 2) != 0);
-        return sum;
-      },
-      d.source<uint32_t>(1), d.source<uint32_t>(2), d.source<uint32_t>(3), d.constant(left_bits),
-      d.constant(first_byte), d.constant(left_signed | right_signed << 1)));
+  const bool left_signed = d.take_type().kind == ptx::Type::Kind::Signed;
+  const bool right_signed = d.take_type().kind == ptx::Type::Kind::Signed;
+  const auto field = [&](size_t operand, uint32_t index, uint32_t bits, bool is_signed) {
+    return d.fast([](uint32_t word, uint32_t first, uint32_t mask,
+                     uint32_t sign) { return ((word >> first & mask) ^ sign) - sign; },
+                  d.source<uint32_t>(operand), d.constant(index * bits), d.constant((1U << bits) - 1),
+                  d.constant(is_signed ? 1U << (bits - 1) : 0));
+  };
+  Value sum = d.source<uint32_t>(3);
+  for (uint32_t i = 0; i < 32 / left_bits; ++i) {
+    const Value left = field(1, i, left_bits, left_signed);
+    sum = d.fast([](uint32_t a, uint32_t b, uint32_t c) { return a * b + c; }, left,
+                 field(2, (first_byte + i) % 4, 8, right_signed), sum);
+  }
+  d.result(sum);
 }
 
 }  // namespace

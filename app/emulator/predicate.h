@@ -1,0 +1,11 @@
+// Turns a row of predicates into the set of threads that take a branch.
+#pragma once
+
+#include "emulator/program.h"
+
+namespace warplens::emulator {
+
+// The instruction's row is the predicate, and its immediate is -1 to negate it.
+Handler predicate_test();
+
+}  // namespace warplens::emulator
