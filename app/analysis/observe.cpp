@@ -84,7 +84,7 @@ Observations observe(emulator::GridState& grid, const Watch& watch, const Contro
   const bool cut_short = watch.sample && stopped_by && stopped_by->kind == FindingKind::Hang &&
                          (grid.reached_limit || (seen.sampled && grid.program.needs_one_core));
   if (stopped_by && !cut_short) seen.findings.push_back(*stopped_by);
-  seen.written = shadows.finish();
+  seen.written = shadows.finish(watch.wrote);
   if (!seen.checked) assume_written(grid);
   seen.printed = std::move(grid.printed);
 

@@ -7,9 +7,12 @@
 
 namespace warplens::analysis {
 
+using WrittenBytes = std::function<void(const emulator::Region& region, uint64_t first, uint64_t end)>;
+
 struct Watch {
   Checks checks = Checks::All;
   bool counts = true;
+  WrittenBytes wrote;  // told of each stretch that the launch wrote, if all checks are on
   std::optional<std::vector<uint64_t>> sample;  // the blocks to run, if not all
   emulator::Observer* first =
       nullptr;  // sees each access before the others, and keeps the launch on one core

@@ -74,19 +74,20 @@ void GlobalShadows::note_writes(Shadow& shadow, uint64_t first, uint64_t last, b
   shadow.stored_plainly = shadow.stored_plainly || plainly;
 }
 
-std::map<std::string, std::shared_ptr<const BitSet>> GlobalShadows::finish() {
+std::map<std::string, std::shared_ptr<const BitSet>> GlobalShadows::finish(const WrittenBytes& wrote) {
   std::map<std::string, std::shared_ptr<const BitSet>> written;
   for (const auto& [number, shadow] : shadows_) {
     emulator::Region& region = grid_.memory.region(number);
     const bool listed = region.element_bytes > 0 && shadow.stored_plainly;
     if (!whole_grid_ || region.freed || shadow.first_written > shadow.last_written ||
-        (!listed && region.initialized.all()))
+        (!listed && region.initialized.all() && !region.host_visible))
       continue;
     const auto elements = std::make_shared<BitSet>(listed ? region.size / region.element_bytes : 0);
     for_each_written(shadow, [&, shift = shadow.cell_shift](uint64_t first_cell, uint64_t end_cell) {
       const uint64_t first = first_cell << shift;
       const uint64_t past = std::min(region.size, end_cell << shift);
       region.initialized.add(first, past - first, region.size);
+      if (wrote) wrote(region, first, past);
       if (listed)
         elements->set(first / region.element_bytes,
                       ceil_div(past, region.element_bytes) - first / region.element_bytes);

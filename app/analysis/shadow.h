@@ -5,6 +5,7 @@
 #include <mutex>
 
 #include "analysis/happens_before.h"
+#include "analysis/observe.h"
 #include "analysis/stamp_pages.h"
 #include "core/bit_set.h"
 #include "emulator/block_state.h"
@@ -34,7 +35,7 @@ class GlobalShadows {
 
   // Marks what was written as initialized. Returns the written elements of each typed array that had plain
   // stores.
-  std::map<std::string, std::shared_ptr<const BitSet>> finish();
+  std::map<std::string, std::shared_ptr<const BitSet>> finish(const WrittenBytes& wrote);
 
   const StampFormat format;
   Releases releases;

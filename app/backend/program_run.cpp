@@ -12,6 +12,41 @@
 
 namespace warplens {
 
+namespace {
+
+using Snapshots = std::map<std::string, Snapshot>;
+
+const Snapshot& snapshot_of(const Snapshots& memory, const Parameter& parameter) {
+  const auto found =
+      memory.find(parameter.symbol.empty() ? fmt::format("{}:{}", parameter.argument, parameter.offset)
+                                           : parameter.symbol);
+  if (found == memory.end())
+    throw InputError("{} did not point into device memory, so this launch cannot be run again.",
+                     parameter.name);
+  return found->second;
+}
+
+// Of the pointers into one allocation, the lowest brings the array and the others point into it.
+std::string pointer_text(const Snapshots& memory, const Kernel& kernel, const Parameter& parameter) {
+  const Snapshot& own = snapshot_of(memory, parameter);
+  const auto reach = [&](const Parameter& other) {
+    const bool shares = other.is_array && snapshot_of(memory, other).allocation == own.allocation;
+    return std::pair(shares ? snapshot_of(memory, other).bytes : 0, !other.symbol.empty());
+  };
+  const Parameter& owner = *std::ranges::max_element(kernel.parameters, {}, reach);
+  const uint64_t element_bytes = uint64_t{size_of(owner.type)} * owner.channels;
+  if (&owner == &parameter)
+    return own.file.empty() ? fmt::format("unset:{}", std::max<uint64_t>(1, own.bytes / element_bytes))
+                            : "@" + own.file;
+  const uint64_t offset = reach(owner).first - own.bytes;
+  if (offset % element_bytes != 0)
+    throw InputError("{} points into the middle of an element of {}, so this launch cannot be run again.",
+                     parameter.name, owner.name);
+  return offset == 0 ? owner.name : fmt::format("{} + {}", owner.name, offset / element_bytes);
+}
+
+}  // namespace
+
 std::vector<std::string> ProgramRun::environment(bool record, Checks checks) const {
   if (!folder_.isValid())
     throw InputError("There is no room for a temporary folder: {}.", folder_.errorString().toStdString());
@@ -71,16 +106,7 @@ Experiment ProgramRun::experiment_of(const RecordedLaunch& recorded, const Contr
       text = values.size() == 1 ? values.front() : fmt::format("[{}]", fmt::join(values, ","));
       continue;
     }
-    const auto snapshot = recorded.memory->find(
-        parameter.symbol.empty() ? fmt::format("{}:{}", parameter.argument, parameter.offset)
-                                 : parameter.symbol);
-    if (snapshot == recorded.memory->end())
-      throw InputError("{} did not point into device memory, so this launch cannot be run again.",
-                       parameter.name);
-    text = snapshot->second.file.empty()
-               ? fmt::format("unset:{}",
-                             std::max<uint64_t>(1, snapshot->second.bytes / size / parameter.channels))
-               : "@" + snapshot->second.file;
+    text = pointer_text(*recorded.memory, *experiment.kernel, parameter);
   }
   return experiment;
 }

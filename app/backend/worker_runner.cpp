@@ -26,6 +26,7 @@ void WorkerRunner::send_inputs(const Plan& plan, const Control& control) {
   Message message{{{"do", "inputs"},
                    {"n", plan.n},
                    {"arrays", plan.arrays},
+                   {"aliases", plan.aliases},
                    {"scalars", plan.scalars},
                    {"kernel",
                     {{"name", kernel.name},

@@ -94,6 +94,10 @@ void adopt(ArrayData data, ArraySpec& array) {
 
 }  // namespace
 
+bool is_fill_name(std::string_view word) {
+  return std::ranges::count(named_fills, word, &NamedFill::name) > 0;
+}
+
 void apply_array_argument(std::string_view text, ArraySpec& array) {
   text = trimmed(text);
   if (is_bracketed(text)) return adopt(parse_values(text, array.type, array.name), array);
@@ -111,7 +115,7 @@ void apply_array_argument(std::string_view text, ArraySpec& array) {
   } else {
     throw InputError(
         "{} is an array, and \"{}\" is no way to fill one. Use iota, random, zeros, ones, picture, unset, "
-        "a number, values such as [3,1,4], or @file.",
+        "a number, values such as [3,1,4], @file, or another array's name.",
         array.name, text);
   }
   if (colon == std::string_view::npos) return;

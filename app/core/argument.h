@@ -12,4 +12,6 @@ namespace warplens {
 void apply_array_argument(std::string_view text, ArraySpec& array);
 std::vector<Scalar> parse_scalar_argument(std::string_view text, const Parameter& parameter);
 
+bool is_fill_name(std::string_view word);
+
 }  // namespace warplens

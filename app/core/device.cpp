@@ -14,6 +14,12 @@ Call make_call(const Plan& plan, std::span<const DeviceAddress> addresses) {
   };
   size_t array = 0;
   for (const Parameter& parameter : plan.kernel->parameters) {
+    if (const auto alias = plan.aliases.find(parameter.name); alias != plan.aliases.end()) {
+      const ArraySpec* const owner = plan.find_array(alias->second.array);
+      put(parameter, 0, addresses[owner - plan.arrays.data()] + alias->second.index * size_of(owner->type),
+          sizeof(DeviceAddress));
+      continue;
+    }
     if (parameter.is_array) {
       if (parameter.symbol.empty()) {
         put(parameter, 0, addresses[array], sizeof(DeviceAddress));

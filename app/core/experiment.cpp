@@ -47,6 +47,35 @@ ArraySpec plan_array(const Experiment& experiment, const Parameter& parameter) {
   return array;
 }
 
+// "in" or "in + 4", where `in` is another pointer argument.
+std::optional<CellId> alias_of(const Experiment& experiment, const Parameter& parameter) {
+  const std::string text = argument_text(experiment, parameter);
+  const size_t plus = text.find('+');
+  const std::string name(trimmed(std::string_view(text).substr(0, plus)));
+  const auto& parameters = experiment.kernel->parameters;
+  const auto other = std::ranges::find(parameters, name, &Parameter::name);
+  if (other == parameters.end() || !other->is_array || !parameter.symbol.empty() || is_fill_name(name))
+    return std::nullopt;
+  const Scalar index = Scalar::parse(
+      ScalarType::U32, plus == std::string::npos ? "0" : trimmed(std::string_view(text).substr(plus + 1)),
+      fmt::format("The offset of {} in {}", parameter.name, name));
+  return CellId{name, static_cast<int64_t>(index.bits * other->channels)};
+}
+
+// An array is read or written if any pointer into it is.
+void share_roles(Plan& plan) {
+  for (const auto& [name, cell] : plan.aliases) {
+    const auto array = std::ranges::find(plan.arrays, cell.array, &ArraySpec::name);
+    if (array == plan.arrays.end())
+      throw InputError("{} cannot point into {}, which has no array of its own.", name, cell.array);
+    if (std::cmp_greater(cell.index, array->count()))
+      throw InputError("{} points past the end of {}, which has {}.", name, cell.array,
+                       counted(array->count() / array->channels, "element"));
+    const auto described = std::ranges::find(plan.kernel->arrays, name, &ArrayDefault::name);
+    if (described == plan.kernel->arrays.end() || described->role != array->role) array->role = Role::InOut;
+  }
+}
+
 // With no size given, it comes from the largest size argument above 0, or else from the arrays that bring
 // their own shapes.
 uint64_t problem_size(const Experiment& experiment, const std::vector<ArraySpec>& arrays) {
@@ -135,7 +164,12 @@ Plan make_plan(const Experiment& experiment) {
 
   Plan plan{.kernel = experiment.kernel, .checks = experiment.checks, .cache = experiment.cache};
   for (const Parameter& parameter : kernel.parameters) {
-    if (parameter.is_array) plan.arrays.push_back(plan_array(experiment, parameter));
+    if (!parameter.is_array) continue;
+    if (const auto cell = alias_of(experiment, parameter)) {
+      plan.aliases[parameter.name] = *cell;
+    } else {
+      plan.arrays.push_back(plan_array(experiment, parameter));
+    }
   }
   plan.n = problem_size(experiment, plan.arrays);
   check_size(kernel, plan.n);
@@ -149,8 +183,10 @@ Plan make_plan(const Experiment& experiment) {
   const Problem problem = plan.problem();
   auto array = plan.arrays.begin();
   for (const Parameter& parameter : kernel.parameters) {
-    if (parameter.is_array) settle_shape(*array++, expected_shape(kernel, parameter, problem), parameter);
+    if (parameter.is_array && !plan.aliases.contains(parameter.name))
+      settle_shape(*array++, expected_shape(kernel, parameter, problem), parameter);
   }
+  share_roles(plan);
 
   plan.set_launch(experiment);
   return plan;
@@ -176,7 +212,9 @@ void check_consistent(const Plan& plan) {
   auto array = plan.arrays.begin();
   for (const Parameter& parameter : kernel.parameters) {
     fits = fits && parameter.argument < most_argument_bytes && parameter.offset < most_argument_bytes;
-    if (parameter.is_array) {
+    if (const auto alias = plan.aliases.find(parameter.name); alias != plan.aliases.end()) {
+      fits = fits && parameter.is_array && plan.find_array(alias->second.array) != nullptr;
+    } else if (parameter.is_array) {
       fits = fits && array != plan.arrays.end() && array->name == parameter.name &&
              array->type == parameter.type && array->channels > 0 && array->rank() > 0 &&
              array++->count() > 0;
@@ -185,7 +223,7 @@ void check_consistent(const Plan& plan) {
     }
   }
   if (!fits || array != plan.arrays.end() ||
-      plan.arrays.size() + plan.scalars.size() != kernel.parameters.size()) {
+      plan.arrays.size() + plan.aliases.size() + plan.scalars.size() != kernel.parameters.size()) {
     throw InputError("The arguments do not fit {}.", kernel.name);
   }
   check_size(kernel, plan.n);
@@ -208,7 +246,8 @@ uint64_t Plan::expected_cells(const ArraySpec& array) const {
 }
 
 bool Plan::same_inputs(const Plan& other) const {
-  return kernel == other.kernel && n == other.n && arrays == other.arrays && scalars == other.scalars;
+  return kernel == other.kernel && n == other.n && arrays == other.arrays && aliases == other.aliases &&
+         scalars == other.scalars;
 }
 
 uint64_t Plan::array_bytes() const {
@@ -225,7 +264,11 @@ std::string Plan::launch_code() const {
   std::map<uint32_t, std::vector<std::string>> members;
   for (const Parameter& parameter : kernel->parameters) {
     if (!parameter.symbol.empty()) continue;
-    if (parameter.is_array) {
+    if (const auto alias = aliases.find(parameter.name); alias != aliases.end()) {
+      const auto& [array, cell] = alias->second;
+      const int64_t element = cell / std::ranges::find(kernel->parameters, array, &Parameter::name)->channels;
+      members[parameter.argument].push_back(element == 0 ? array : fmt::format("{} + {}", array, element));
+    } else if (parameter.is_array) {
       members[parameter.argument].push_back(parameter.name);
     } else {
       for (const Scalar& value : scalars.at(parameter.name))

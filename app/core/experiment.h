@@ -29,6 +29,7 @@ struct Plan {
   Checks checks = Checks::All;
   Cache cache = Cache::Warm;
   std::vector<ArraySpec> arrays;
+  std::map<std::string, CellId> aliases;  // pointers into another argument's array, with none of their own
   std::map<std::string, std::vector<Scalar>> scalars;  // several for a float4
 
   const ArraySpec* find_array(std::string_view name) const;

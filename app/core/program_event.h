@@ -17,7 +17,8 @@ constexpr uint64_t most_recorded_bytes = uint64_t{256} << 20;
 // Memory as it was just before a launch.
 struct Snapshot {
   uint64_t bytes = 0;
-  std::string file;  // empty if nothing had been stored there
+  std::string file;         // empty if nothing had been stored there
+  uint32_t allocation = 0;  // the bytes run to its end
 };
 
 struct RecordedLaunch {

@@ -21,7 +21,7 @@ ReferenceInputs inputs_of(const ResidentArrays& arrays, const Plan& plan) {
 bool suits_reference(const Plan& plan) {
   const Problem problem = plan.problem();
   const auto size = problem.scalars.find("n");
-  if (!plan.kernel->reference ||
+  if (!plan.kernel->reference || !plan.aliases.empty() ||
       (size != problem.scalars.end() && size->second != static_cast<double>(plan.n)))
     return false;
   return std::ranges::all_of(plan.arrays, [&](const ArraySpec& array) {

@@ -109,7 +109,8 @@ void record_launch(Runtime& runtime, const Symbol& kernel, const Configuration& 
     auto& memory = recorded.memory.emplace();
     for (const auto& [key, place] : reached) {
       const std::span cells = std::span(place.first->data, place.first->size).subspan(place.second);
-      memory[key] = {cells.size(), place.first->initialized.none() ? "" : runtime.journal.keep(cells)};
+      memory[key] = {cells.size(), place.first->initialized.none() ? "" : runtime.journal.keep(cells),
+                     place.first->number};
     }
   }
   runtime.journal.record({"launch",
@@ -160,6 +161,15 @@ cudaError_t fault_of(const Finding& finding) {
   }
 }
 
+// The host may rightly poll memory that such a kernel writes.
+bool may_signal_host(const emulator::Program& program) {
+  return program.synchronizes || std::ranges::any_of(program.sites, [](const emulator::Site& site) {
+           return site.access != emulator::AccessKind::None && site.space != ptx::Space::Shared &&
+                  (site.statement->opcode.find(".sys") != std::string::npos ||
+                   site.strength == emulator::Strength::Volatile);
+         });
+}
+
 cudaError_t launch_kernel(const void* function, Configuration configuration, void** values,
                           bool cooperative = false) {
   return api([&](Runtime& runtime) {
@@ -181,6 +191,7 @@ cudaError_t launch_kernel(const void* function, Configuration configuration, voi
       if (!names.empty() && arguments[argument].size() == sizeof(uint64_t) && !names[argument].empty())
         region.name = names[argument];
     });
+    runtime.in_flight.unlock();
     if (runtime.journal.recording()) record_launch(runtime, kernel, configuration, arguments);
 
     emulator::GridState grid{program, runtime.memory, configuration.launch,
@@ -193,7 +204,15 @@ cudaError_t launch_kernel(const void* function, Configuration configuration, voi
       barrier->initialized.add(0, barrier->size, barrier->size);
       grid.grid_barrier = barrier->base;
     }
-    Observations seen = analysis::observe(grid, {runtime.checks, false}, {});
+    const std::string writer = ptx::plain_name(kernel.name);
+    analysis::Watch watch{runtime.checks, false};
+    if (!may_signal_host(program)) {
+      watch.wrote = [&](const emulator::Region& region, uint64_t first, uint64_t end) {
+        if (region.host_visible) runtime.in_flight.add(region, first, end, writer);
+      };
+    }
+    Observations seen = analysis::observe(grid, watch, {});
+    runtime.in_flight.lock();
     if (barrier != nullptr) runtime.memory.release(*barrier);
     runtime.printed += seen.printed;
     for (Finding& finding : seen.findings) {

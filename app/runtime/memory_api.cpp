@@ -114,6 +114,7 @@ std::byte* reach(Runtime& runtime, const void* pointer, uint64_t bytes, bool on_
             counted(bytes, "byte"), static_cast<int64_t>(offset), region->name,
             counted(region->size, "byte")));
   }
+  if (region->host_visible) runtime.in_flight.clear();
   if (writes) region->initialized.add(offset, bytes, region->size);
   return region->data + offset;
 }
@@ -216,7 +217,15 @@ cudaError_t cudaMemcpy(void* to, const void* from, size_t bytes, cudaMemcpyKind 
 }
 cudaError_t cudaMemcpyAsync(void* to, const void* from, size_t bytes, cudaMemcpyKind kind,
                             cudaStream_t /*stream*/) {
-  return cudaMemcpy(to, from, bytes, kind);
+  return api([&](Runtime& runtime) {
+    copy_rows(runtime, to, bytes, from, bytes, bytes, 1, kind);
+    const auto* const target = region_of(runtime, to);
+    if (target == nullptr || !is_device_only(runtime, from) || runtime.checks != warplens::Checks::All)
+      return;
+    const uint64_t first = reinterpret_cast<uint64_t>(to) - target->base;
+    runtime.in_flight.add(*target, first, first + bytes, "cudaMemcpyAsync");
+    runtime.in_flight.lock();
+  });
 }
 
 cudaError_t cudaMemcpyToSymbol(const void* symbol, const void* from, size_t bytes, size_t offset,

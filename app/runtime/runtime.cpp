@@ -73,8 +73,22 @@ std::string_view ptx_in(const void* wrapper) {
   return {};
 }
 
-// Device addresses are none that a CPU can form, so the fault comes from the kernel with no address.
+// Whether the access may be tried again, because its page was only locked while in flight.
+bool recovers_from(const void* address) {
+  Runtime& runtime = state();
+  const std::scoped_lock lock(runtime.mutex);
+  const auto mistake = runtime.in_flight.mistake_at(address);
+  if (mistake) runtime.journal.report({.kind = FindingKind::Race, .message = *mistake, .where = caller()});
+  runtime.in_flight.clear();
+  // Another thread may have opened the page since the fault.
+  thread_local const void* retried = nullptr;
+  return mistake || std::exchange(retried, address) != address;
+}
+
 void explain_crash(int /*signal*/, siginfo_t* info, void* /*context*/) {
+  if (info->si_code == SEGV_ACCERR && recovers_from(info->si_addr)) return;
+  std::signal(SIGSEGV, SIG_DFL);
+  // Device addresses are none that a CPU can form, so the fault comes from the kernel with no address.
   if (info->si_code != SI_KERNEL) return;
   state().journal.report({.kind = FindingKind::HostPointer,
                           .message = "Host code uses a pointer that it cannot reach, most likely one from "
@@ -96,7 +110,7 @@ Runtime& state() {
   static Runtime& runtime = []() -> Runtime& {
     struct sigaction action {};
     action.sa_sigaction = explain_crash;
-    action.sa_flags = SA_SIGINFO | SA_RESETHAND;
+    action.sa_flags = SA_SIGINFO;
     sigaction(SIGSEGV, &action, nullptr);
     std::atexit(finish);
     return *new Runtime;
@@ -123,6 +137,7 @@ emulator::LoadedModule& Runtime::module_of(Binary& binary) {
 }
 
 void Runtime::synchronize() {
+  in_flight.clear();
   std::fputs(std::exchange(printed, {}).c_str(), stdout);
   sticky_fault = pending_fault;
   require(sticky_fault == cudaSuccess, sticky_fault);

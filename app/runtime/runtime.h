@@ -11,6 +11,7 @@
 
 #include "core/experiment.h"
 #include "emulator/loaded_module.h"
+#include "runtime/in_flight.h"
 #include "runtime/journal.h"
 
 #define WARPLENS_EXPORT extern "C" [[gnu::visibility("default")]]
@@ -56,6 +57,7 @@ struct Runtime {
   Checks checks = std::getenv("WARPLENS_BOUNDS_ONLY") != nullptr ? Checks::Bounds : Checks::All;
   std::map<cudaLimit, uint64_t> other_limits{{cudaLimitStackSize, 1024}, {cudaLimitPrintfFifoSize, 8 << 20}};
   Journal journal;
+  InFlight in_flight;
   std::string printed;
   uint64_t heap_limit = emulator::usual_heap_bytes;
   cudaError_t pending_fault = cudaSuccess;

@@ -69,7 +69,10 @@ Json Server::open(const std::string& device) {
 void Server::accept_inputs(const Message& request) {
   const Json& body = request.body;
   const Json& described = body.at("kernel");
-  Plan plan{.n = body.at("n"), .arrays = body.at("arrays"), .scalars = body.at("scalars")};
+  Plan plan{.n = body.at("n"),
+            .arrays = body.at("arrays"),
+            .aliases = body.at("aliases"),
+            .scalars = body.at("scalars")};
   // A built-in kernel brings its reference. The code is always the caller's, so that both ends run the same
   // PTX.
   const KernelPtr built_in =

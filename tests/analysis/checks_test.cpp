@@ -59,6 +59,21 @@ TEST(Checks, RacesAreFoundBetweenTheFirstAndTheLastBlockOfALargeLaunch) {
   EXPECT_FALSE(race_of("a[i] += i;", "a[300000] = 1;"));
 }
 
+TEST(Checks, PointersIntoOneArrayRaceOnlyWhereTheirCellsOverlap) {
+  const KernelPtr kernel =
+      compile("__global__ void k(const int* in, int* out) { out[threadIdx.x] = 2 * in[threadIdx.x]; }");
+  const auto with_out = [&](const std::string& out) {
+    return run(kernel, {.block = Dim3{2}, .grid = Dim3{1}, .arguments = {{"in", "[1,2,3,4]"}, {"out", out}}});
+  };
+  EXPECT_THAT(values_of(*with_out("in"), "in"), ElementsAre(2, 4, 3, 4));
+  EXPECT_THAT(values_of(*with_out("in + 2"), "in"), ElementsAre(1, 2, 2, 4));
+  EXPECT_FALSE(has_error(with_out("in + 2")->findings));
+  EXPECT_THAT(finding_of(*with_out("in+1"), FindingKind::Race).message, HasSubstr("in[1]"));
+  EXPECT_EQ(with_out("in+1")->plan.launch_code(), "k<<<1, 2>>>(in, in + 1);");
+  for (const char* const wrong : {"out", "in + 5", "in + x"})
+    EXPECT_THROW(with_out(wrong), InputError) << wrong;
+}
+
 TEST(Checks, AnUnwrittenSharedCellIsFoundWhereverItLies) {
   for (const int skipped : {0, 17, 63}) {
     const ResultPtr result =

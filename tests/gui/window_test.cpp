@@ -207,11 +207,13 @@ TEST(Window, FollowsAFileAndRunsItsProgramOnlyOnAClick) {
   const Folder folder;
   const auto source = [&](int factor) {
     return fmt::format(
-        "#include <cstdio>\n__global__ void times(int* v, int n) {{ if (threadIdx.x < n) v[threadIdx.x] *= "
+        "#include <cstdio>\n__global__ void times(int* v, int* last, int n) {{ if (threadIdx.x < n) "
+        "last[threadIdx.x - 2LL] *= "
         "{}; }}\n"
         "int main() {{ fclose(fopen(\"{}\", \"w\")); int h[3] = {{5, 6, 7}}, *d; cudaMalloc(&d, "
         "12);\ncudaMemcpy(d, h, 12, cudaMemcpyDefault);\n"
-        "times<<<1, 4>>>(d, 3);\ncudaMemcpy(h, d, 12, cudaMemcpyDefault); printf(\"got %d\\n\", h[2]); }}",
+        "times<<<1, 4>>>(d, d + 2, 3);\ncudaMemcpy(h, d, 12, cudaMemcpyDefault); printf(\"got %d\\n\", "
+        "h[2]); }}",
         factor, (folder / "ran").string());
   };
   WindowDriver user;

@@ -103,6 +103,28 @@ TEST(Exec, HostSideMistakesNameTheirLines) {
     EXPECT_THAT(outcome.errors, HasSubstr(expected));
 }
 
+TEST(Exec, UsingResultsWithoutWaitingIsARaceAndAnyWayOfWaitingIsNone) {
+  const Folder folder;
+  const Outcome outcome = cli({"exec", folder.write("wait.cu", R"(#include <cstdio>
+    __global__ void fill(int* cells, int value) { cells[threadIdx.x] = value; }
+    int main() { int *managed, *pinned, *device, sum = 0; cudaEvent_t done; cudaEventCreate(&done);
+      cudaMallocManaged(&managed, 128); cudaMallocHost(&pinned, 128); cudaMalloc(&device, 128);
+      fill<<<1, 32>>>(managed, 1); fill<<<1, 32>>>(managed, 2); cudaDeviceSynchronize(); sum += managed[0];
+      fill<<<1, 32>>>(managed, 3); cudaEventRecord(done); cudaEventSynchronize(done); sum += managed[1];
+      fill<<<1, 16>>>(managed, 4); sum += managed[31];
+      fill<<<1, 32>>>(managed, 5); cudaMemcpy(device, managed, 128, cudaMemcpyDefault); sum += managed[2];
+      fill<<<1, 32>>>(managed, 6);
+      printf("%d ", *(volatile int*)&managed[3]);
+      cudaMemcpyAsync(pinned, device, 128, cudaMemcpyDeviceToHost); cudaStreamSynchronize(0); sum += pinned[0];
+      cudaMemcpyAsync(pinned, device, 128, cudaMemcpyDeviceToHost);
+      printf("%d", sum + pinned[1]); })")});
+  EXPECT_EQ(outcome.output, "6 23");
+  EXPECT_THAT(split(trimmed(outcome.errors), "\n"),
+              testing::ElementsAre(
+                  HasSubstr(":10: error: race: Host code uses cells while fill may still be writing"),
+                  HasSubstr(":13: error: race: Host code uses allocation 2 while cudaMemcpyAsync")));
+}
+
 TEST(Gpu, RunsAWholeProgramToo) {
   SKIP_WITHOUT_GPU();
   const Outcome outcome = cli({"exec", "tests/programs/textures.cu", "--device", "gpu"});

@@ -1,0 +1,56 @@
+#include "runtime/in_flight.h"
+
+#include <fmt/core.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+#include <algorithm>
+
+namespace warplens::runtime {
+
+void InFlight::add(const emulator::Region& region, uint64_t first, uint64_t end, const std::string& writer) {
+  constexpr size_t most_stretches = 32;
+  // Registered memory shares its pages with whatever else the program has.
+  if (!region.host_visible || region.storage.size() == 0 || stretches_.size() == most_stretches) return;
+  const auto page = static_cast<uint64_t>(getpagesize());
+  first = round_up(first, page);
+  end = end == region.size ? round_up(end, page) : end / page * page;
+  if (first >= end) return;
+  const std::span pages(region.data + first, end - first);
+  std::erase_if(stretches_, [&](const Stretch& known) {
+    return known.pages.data() == pages.data() && known.pages.size() <= pages.size();
+  });
+  stretches_.push_back({pages, &region, writer});
+}
+
+void InFlight::protect(int access) const {
+  for (const Stretch& stretch : stretches_) mprotect(stretch.pages.data(), stretch.pages.size(), access);
+}
+
+void InFlight::lock() {
+  locked_ = true;
+  protect(PROT_NONE);
+}
+
+void InFlight::unlock() {
+  if (std::exchange(locked_, false)) protect(PROT_READ | PROT_WRITE);
+}
+
+void InFlight::clear() {
+  unlock();
+  stretches_.clear();
+}
+
+std::optional<std::string> InFlight::mistake_at(const void* address) const {
+  for (const Stretch& stretch : stretches_) {
+    if (address < stretch.pages.data() || address >= stretch.pages.data() + stretch.pages.size()) continue;
+    return fmt::format(
+        "Host code uses {} while {} may still be writing it. The host does not wait for the GPU by itself: "
+        "call "
+        "cudaDeviceSynchronize() first.",
+        stretch.region->name, stretch.writer);
+  }
+  return std::nullopt;
+}
+
+}  // namespace warplens::runtime

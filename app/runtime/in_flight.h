@@ -1,0 +1,36 @@
+// Memory that a GPU would still be writing, because the host has not waited. The emulator has long finished,
+// so the pages are locked, and host code that touches them is caught in the act.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "emulator/memory.h"
+
+namespace warplens::runtime {
+
+class InFlight {
+ public:
+  // Notes bytes of managed or pinned memory. Pages that also hold other bytes of the region are left out.
+  void add(const emulator::Region& region, uint64_t first, uint64_t end, const std::string& writer);
+  // The emulator itself needs the pages open while it works.
+  void lock();
+  void unlock();
+  void clear();
+  // What went wrong, if the host may not touch this address yet.
+  std::optional<std::string> mistake_at(const void* address) const;
+
+ private:
+  struct Stretch {
+    std::span<std::byte> pages;
+    const emulator::Region* region;
+    std::string writer;
+  };
+
+  void protect(int access) const;
+
+  std::vector<Stretch> stretches_;
+  bool locked_ = false;
+};
+
+}  // namespace warplens::runtime
