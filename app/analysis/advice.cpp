@@ -40,7 +40,9 @@ class Adviser {
   void unwritten(const ArraySpec& array, const Observations& seen) {
     const auto found = seen.written.find(array.name);
     const bool untouched = found == seen.written.end();
-    if (!seen.checked || seen.sampled || !array.symbol.empty()) return;
+    const bool holds_several = std::ranges::any_of(
+        plan_.aliases, [&](const auto& alias) { return alias.second.array == array.name; });
+    if (!seen.checked || seen.sampled || !array.symbol.empty() || holds_several) return;
     if (untouched && (array.role != Role::Output || seen.footprints.written.contains(array.name))) return;
     const uint64_t written = untouched ? 0 : found->second->count();
     // An array whose size was only guessed may be meant to hold one value for each block.

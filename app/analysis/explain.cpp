@@ -27,6 +27,10 @@ std::string enumerated(const std::set<int64_t>& numbers, bool more, Name name) {
   return listed(names);
 }
 
+bool is_stray(const IncidentKey& key) {
+  return key.kind == FindingKind::OutOfBounds && key.region_base == 0;
+}
+
 class Explanation {
  public:
   Explanation(const IncidentKey& key, const Incident& incident, const emulator::Program& program,
@@ -158,9 +162,9 @@ class Explanation {
   std::string who() const {
     if (launch_.rank() > 1 || incident_.space == ptx::Space::Shared ||
         key_.kind == FindingKind::BarrierDivergence) {
-      const std::string others = more()     ? " and many others"
-                                 : plural() ? " and " + counted(threads_.size() - 1, "other")
-                                            : "";
+      const std::string others = more() && plural() ? " and many others"
+                                 : plural()         ? " and " + counted(threads_.size() - 1, "other")
+                                                    : "";
       return capitalized(thread_text(first_.thread, launch_)) + others;
     }
     return (plural() ? "Threads " : "Thread ") +
@@ -205,7 +209,14 @@ std::vector<Finding> explain(const Incidents& incidents, const emulator::Program
   using Group = std::tuple<FindingKind, uint64_t, bool, int, int>;
   std::map<Group, std::pair<IncidentKey, Incident>> groups;
   std::set<uint64_t> harmfully_raced;
+  // A load that was skipped gives 0. If that is then used as a pointer, the mistake is the first one.
+  const bool skipped_pointer = std::ranges::any_of(incidents.all(), [&](const auto& each) {
+    const Site& site = program.sites[each.first.site];
+    return each.first.kind != FindingKind::Race && each.first.kind != FindingKind::Uninitialized &&
+           !is_stray(each.first) && site.access == AccessKind::Load && site.bytes >= sizeof(void*);
+  });
   for (const auto& [key, incident] : incidents.all()) {
+    if (skipped_pointer && is_stray(key)) continue;
     const bool is_race = key.kind == FindingKind::Race;
     if (is_race && !key.same_value) harmfully_raced.insert(key.region_base);
     const int line = program.sites[key.site].where.line;

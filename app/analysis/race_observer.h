@@ -19,6 +19,13 @@ class RaceObserver : public emulator::Observer {
   void warp_synchronized(const emulator::BlockState& /*block*/, uint32_t warp, uint32_t lanes) override {
     order_.synchronize_warp(warp, lanes);
   }
+  // The barrier is a place to signal through, at an address that no memory has.
+  void arrived(const emulator::BlockState& block, uint32_t thread, uint32_t barrier) override {
+    order_.release(thread, (block.number * block.counted_barriers.size() + barrier) * 2 + 1);
+  }
+  void released(const emulator::BlockState& block, uint32_t thread, uint32_t barrier) override {
+    order_.acquire(thread, (block.number * block.counted_barriers.size() + barrier) * 2 + 1);
+  }
   void fenced(const emulator::BlockState& /*block*/) override { fenced_ = true; }
   // Call once the launch is over.
   void finish();

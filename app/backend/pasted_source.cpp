@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include <QFile>
 #include <algorithm>
 #include <cctype>
 #include <set>
@@ -117,7 +118,9 @@ class Preparation {
   CompileRequest prepare(const std::filesystem::path& path, const std::string& source,
                          const std::string& wanted) {
     request_.name = path.filename();
-    request_.headers[prelude_header] = prelude;
+    QFile old_shuffles(":/include/__nv_old_shuffles.h");
+    old_shuffles.open(QFile::ReadOnly);
+    request_.headers[prelude_header] = std::string(prelude) + old_shuffles.readAll().toStdString();
     request_.source = device_part(source, path.parent_path(), 0);
     const std::string code = Skeleton(source).code;
     for (const auto& [name, guess, scope] : templates_) {

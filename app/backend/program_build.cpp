@@ -29,7 +29,16 @@ struct OldHabit {
 
 constexpr std::string_view old_property =
     "cudaDeviceProp lost this field in CUDA 13; ask cudaDeviceGetAttribute instead.";
-constexpr std::array<OldHabit, 11> old_habits{{
+constexpr std::string_view old_shuffle =
+    "today's shuffles end in _sync, and take the mask of their lanes first.";
+constexpr std::string_view old_texture =
+    "texture references left with CUDA 12; pass a cudaTextureObject_t to the kernel.";
+constexpr std::array<OldHabit, 16> old_habits{{
+    {"__shfl(", old_shuffle},
+    {"__shfl_up(", old_shuffle},
+    {"__shfl_down(", old_shuffle},
+    {"__shfl_xor(", old_shuffle},
+    {"cudaBindTexture", old_texture},
     {"stdafx.h", "this is Visual Studio's precompiled header, and can be left out."},
     {"conio.h", "this is a Windows header; getchar() from <stdio.h> waits for Enter anywhere."},
     {"cutil",
@@ -80,6 +89,10 @@ const std::string& harmless(const std::string& word) {
   return word;
 }
 
+std::string target_option(std::string_view architecture) {
+  return fmt::format("-gencode=arch=compute_{0},code=compute_{0}", architecture);
+}
+
 class Build {
  public:
   Build(const ProgramSources& sources, const Control& control)
@@ -91,7 +104,7 @@ class Build {
     for (const fs::path& file : sources.files)
       architecture = std::max(architecture, architecture_for(read_file(file, max_source_bytes)));
     compile_ = {nvcc_,
-                fmt::format("-gencode=arch=compute_{0},code=compute_{0}", architecture),
+                target_option(architecture),
                 "--extended-lambda",
                 "--expt-relaxed-constexpr",
                 "-Xfatbin=-compress=false",
@@ -129,8 +142,7 @@ class Build {
     for (const fs::path& file : sources_.files) {
       control_.report("Compiling " + file.filename().string());
       const fs::path object = work / fmt::format("{}.o", link.size());
-      run(joined(compile_, {"-lineinfo", "-c", harmless(fs::absolute(file)), "-o", object, "-MD", "-MF",
-                            work / "needs"}));
+      compile({"-lineinfo", "-c", harmless(fs::absolute(file)), "-o", object, "-MD", "-MF", work / "needs"});
       std::ranges::move(needed_files(read_file(work / "needs", max_source_bytes)),
                         std::back_inserter(inputs));
       link.push_back(object);
@@ -142,8 +154,8 @@ class Build {
     control_.report("Linking");
     const Finished first_try = run_to_end(link, control_);
     if (first_try.status != 0)
-      run(joined(link, sources_.for_gpu ? libraries_for(first_try.output)
-                                        : Words{refusals_for(first_try.output, work)}));
+      finish_link(joined(link, sources_.for_gpu ? libraries_for(first_try.output)
+                                                : Words{refusals_for(first_try.output, work)}));
     rename(work / "program", folder / "program");
     write_file(folder / "inputs", fmt::format("{}\n{}", stamp_of(inputs), fmt::join(inputs, "\n")));
     return {folder / "program", notes_};
@@ -152,7 +164,7 @@ class Build {
   std::string ptx(const fs::path& file, bool debug) const {
     const QTemporaryDir scratch;
     const fs::path output = scratch.filePath("kernels.ptx").toStdString();
-    run(joined(compile_, {debug ? "-G" : "-lineinfo", "-ptx", harmless(fs::absolute(file)), "-o", output}));
+    compile({debug ? "-G" : "-lineinfo", "-ptx", harmless(fs::absolute(file)), "-o", output});
     return read_file(output, uint64_t{1} << 30);
   }
 
@@ -162,9 +174,23 @@ class Build {
     return words;
   }
 
-  void run(const Words& command) const {
+  void compile(const Words& arguments) const {
+    Words command = joined(compile_, arguments);
     const Finished finished = run_to_end(command, control_);
-    if (finished.status != 0) throw InputError("The program does not compile.\n{}", trimmed(finished.output));
+    if (finished.status == 0) return;
+    // The toolkit declares most bfloat16 arithmetic only for newer GPUs.
+    command[1] = target_option("80");
+    if (finished.output.find("bfloat16") == std::string::npos || run_to_end(command, control_).status != 0)
+      throw InputError("The program does not compile.\n{}", trimmed(finished.output));
+  }
+
+  void finish_link(const Words& command) const {
+    const Finished finished = run_to_end(command, control_);
+    if (finished.status == 0) return;
+    const auto missing = missing_functions(finished.output);
+    if (missing.empty()) throw InputError("The program does not link.\n{}", trimmed(finished.output));
+    throw InputError("The program needs {}, which no given file defines. Name all of its source files.",
+                     listed({missing.begin(), missing.end()}));
   }
 
   void note_old_habits(const fs::path& file) {
@@ -179,6 +205,7 @@ class Build {
       notes_.push_back(fmt::format("{}:{}: note: {}: {}", file.string(),
                                    std::count(source.data(), &source[at], '\n') + 1, habit.sign, habit.note));
       if (habit.is_old_property) compile_.emplace_back("-DWARPLENS_OLD_PROPERTIES");
+      if (habit.note == old_texture) compile_.emplace_back("-DWARPLENS_OLD_TEXTURES");
     }
   }
 

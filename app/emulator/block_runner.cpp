@@ -53,6 +53,7 @@ void BlockRunner::start(uint64_t number) {
   // What an earlier block left behind would make results depend on the number of cores.
   std::ranges::fill(state_.shared_memory.bytes(), unset_byte);
   if (!state_.meeting.due.empty()) state_.meeting.due = {};
+  if (state_.program.synchronizes) state_.counted_barriers = {};
   loop_turns_ = 0;
   ready_.push_back({state_.program.kernel().entry, whole_block_});
   for (Observer* observer : state_.observers) observer->block_started(state_);

@@ -49,6 +49,11 @@ struct BarrierVote {
   uint32_t yes = 0;
 };
 
+struct CountedBarrier {
+  uint32_t arrived = 0;
+  uint32_t round = 0;
+};
+
 // Warps whose halves each access a run of cells, or a single cell, within the bounds of one region.
 struct CheckedRuns {
   Region* region = nullptr;
@@ -112,6 +117,7 @@ struct BlockState {
   uint64_t stores = 0;
   BarrierVote gathering_vote;
   BarrierVote finished_vote;
+  std::array<CountedBarrier, 16> counted_barriers;
 
   Pages register_file;
   Pages shared_memory;

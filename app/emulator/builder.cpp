@@ -72,7 +72,7 @@ void Builder::size_memories() {
       variable.offset = built.static_shared_bytes = round_up(built.static_shared_bytes, 16);
   }
   for (const FunctionLayout& layout : built.functions) built.stack_bytes += layout.frame_bytes;
-  if (std::ranges::any_of(built.functions, &FunctionLayout::recursive))
+  if (built.grows_stack || std::ranges::any_of(built.functions, &FunctionLayout::recursive))
     built.stack_bytes += recursion_stack_bytes;
 }
 

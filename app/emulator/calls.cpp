@@ -28,8 +28,25 @@ void enter_call(const Instruction& instruction, BlockState& block) {
     }
     for (const Register& saved : program.functions[call.caller].saved)
       stack.saved.push_back(block.read(saved, thread));
+    stack.saved.push_back(stack.frame);
     stack.saved.push_back(instruction.immediate);
     stack.frame = std::exchange(stack.top, stack.top + callee.frame_bytes);
+  });
+}
+
+void allocate_on_stack(const Instruction& instruction, BlockState& block) {
+  constexpr uint64_t alignment = 16;
+  block.active.for_each([&](uint32_t thread) {
+    ThreadStack& stack = block.stacks[thread];
+    const uint64_t bytes = block.read({instruction.rows[1], 8}, thread);
+    if (bytes > block.program.stack_bytes - stack.top) {
+      block.stop(FindingKind::Trap, instruction.site, thread,
+                 fmt::format("{} overflows its stack of {} when it asks alloca for {}.",
+                             capitalized(thread_text({block.number, thread}, block.grid.launch)),
+                             bytes_text(block.program.stack_bytes), bytes_text(bytes)));
+    }
+    block.write({instruction.rows[0], 8}, thread, block.local.base + stack.top);
+    stack.top += static_cast<uint32_t>(round_up(bytes, alignment));
   });
 }
 
@@ -44,8 +61,8 @@ std::map<uint32_t, ThreadSet> return_from_call(BlockState& block) {
     };
     const CallSite& call = block.program.calls[pop()];
     const FunctionLayout& caller = block.program.functions[call.caller];
+    stack.top = std::exchange(stack.frame, pop());
     for (size_t i = caller.saved.size(); i-- > 0;) block.write(caller.saved[i], thread, pop());
-    stack.top = std::exchange(stack.frame, stack.frame - caller.frame_bytes);
     std::byte* const memory = block.stack_of(thread);
     for (const FrameCopy& copy : call.results) {
       std::memcpy(memory + stack.frame + copy.caller_offset, memory + stack.top + copy.callee_offset,

@@ -10,6 +10,8 @@ namespace warplens::emulator {
 
 // Both kinds of handler find their call site in the instruction's immediate.
 void enter_call(const Instruction& instruction, BlockState& block);
+// The memory lasts until the function returns.
+void allocate_on_stack(const Instruction& instruction, BlockState& block);
 // Null if the runtime has no such function.
 Handler find_builtin(std::string_view name, size_t arguments);
 

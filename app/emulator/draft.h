@@ -31,6 +31,7 @@ struct Step {
   Handler inner = nullptr;
   uint32_t site = 0;
   bool accesses_memory = false;  // through its first operand
+  bool polls = false;            // for something that other threads do, though not through memory
   bool reads_parameter = false;  // at the offset in `immediate`
 };
 

@@ -58,6 +58,9 @@ class Observer {
   virtual void barrier_missed(const BlockState& /*block*/, const Site& /*barrier*/,
                               const ThreadSet& /*arrived*/, const ThreadSet& /*missing*/) {}
   virtual void warp_synchronized(const BlockState& /*block*/, uint32_t /*warp*/, uint32_t /*lanes*/) {}
+  // A thread reaches, and then leaves, a barrier that waits for a count of threads.
+  virtual void arrived(const BlockState& /*block*/, uint32_t /*thread*/, uint32_t /*barrier*/) {}
+  virtual void released(const BlockState& /*block*/, uint32_t /*thread*/, uint32_t /*barrier*/) {}
   virtual void fenced(const BlockState& /*block*/) {}
   virtual void block_finished(const BlockState& /*block*/) {}
 };

@@ -144,6 +144,7 @@ class SegmentOrder {
   }
 
   bool polls(const Step& step) const {
+    if (step.polls) return true;
     return step.accesses_memory && draft_.program.sites[step.site].strength != Strength::Weak &&
            std::ranges::any_of(step.results, [&](Value result) { return used_.contains(result); });
   }

@@ -154,6 +154,7 @@ struct Program {
   PointerUse unknown_use;                         // through pointers that were read from memory
   PointerUse shared_use;
 
+  bool grows_stack = false;  // with alloca
   bool has_fence = false;
   bool synchronizes = false;  // threads may order each other through memory
   bool needs_one_core = false;

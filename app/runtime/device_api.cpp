@@ -56,16 +56,27 @@ std::optional<uint64_t> attribute_of(cudaDeviceAttr attribute) {
   }
 }
 
+cudaError_t answer_despite_faults(int* place, int value) {
+  if (place == nullptr) return last_error() = cudaErrorInvalidValue;
+  *place = value;
+  return cudaSuccess;
+}
+
 cudaError_t wait() {
   return api([](Runtime& runtime) { runtime.synchronize(); });
 }
 
-cudaError_t new_stream(cudaStream_t* stream) {
+cudaError_t wait_for(cudaEvent_t event) {
+  return event != nullptr ? wait() : api([](Runtime&) { require(false, cudaErrorInvalidResourceHandle); });
+}
+
+cudaError_t new_stream(cudaStream_t* stream, unsigned flags) {
   // Any address will do that is none of the special streams' small numbers.
   static std::array<char, 1 << 16> names;
   return api([&](Runtime& runtime) {
-    require(stream != nullptr);
+    require(stream != nullptr && flags <= cudaStreamNonBlocking);
     *stream = reinterpret_cast<cudaStream_t>(&names.at(++runtime.handles % names.size()));
+    runtime.stream_flags[*stream] = flags;
   });
 }
 
@@ -74,6 +85,13 @@ cudaError_t new_stream(cudaStream_t* stream) {
   WARPLENS_EXPORT cudaError_t accept_##name() __asm__(#name); \
   cudaError_t accept_##name() {                               \
     return api([](Runtime&) {});                              \
+  }
+
+// A hint about managed memory. Only its first argument is the same in every release.
+#define WARPLENS_HINT(name)                                                                         \
+  WARPLENS_EXPORT cudaError_t accept_##name(const void* pointer) __asm__(#name);                    \
+  cudaError_t accept_##name(const void* pointer) {                                                  \
+    return api([&](Runtime& runtime) { require(origin_of(runtime, pointer) == Origin::Managed); }); \
   }
 
 }  // namespace
@@ -87,23 +105,22 @@ WARPLENS_ACCEPTED(cudaDeviceSetCacheConfig)
 WARPLENS_ACCEPTED(cudaDeviceSetSharedMemConfig)
 WARPLENS_ACCEPTED(cudaFuncSetCacheConfig)
 WARPLENS_ACCEPTED(cudaFuncSetSharedMemConfig)
-WARPLENS_ACCEPTED(cudaMemPrefetchAsync)
-WARPLENS_ACCEPTED(cudaMemPrefetchAsync_v2)
-WARPLENS_ACCEPTED(cudaMemAdvise)
-WARPLENS_ACCEPTED(cudaMemAdvise_v2)
+WARPLENS_HINT(cudaMemPrefetchAsync)
+WARPLENS_HINT(cudaMemPrefetchAsync_v2)
+WARPLENS_HINT(cudaMemAdvise)
+WARPLENS_HINT(cudaMemAdvise_v2)
 WARPLENS_ACCEPTED(cudaStreamAttachMemAsync)
 WARPLENS_ACCEPTED(cudaStreamSetAttribute)
-WARPLENS_ACCEPTED(cudaStreamWaitEvent)
-WARPLENS_ACCEPTED(cudaStreamDestroy)
+WARPLENS_ACCEPTED(cudaMemPoolTrimTo)
 WARPLENS_ACCEPTED(cudaMemPoolSetAttribute)
 WARPLENS_ACCEPTED(cudaProfilerStart)
 WARPLENS_ACCEPTED(cudaProfilerStop)
 
 cudaError_t cudaGetDeviceCount(int* count) {
-  return answer(count, 1);
+  return answer_despite_faults(count, 1);
 }
 cudaError_t cudaGetDevice(int* device) {
-  return answer(device, 0);
+  return answer_despite_faults(device, 0);
 }
 cudaError_t cudaChooseDevice(int* device, const cudaDeviceProp* /*wishes*/) {
   return answer(device, 0);
@@ -114,8 +131,14 @@ cudaError_t cudaSetDevice(int device) {
 cudaError_t cudaGetDeviceFlags(unsigned* flags) {
   return answer(flags, cudaDeviceMapHost);
 }
-cudaError_t cudaDeviceCanAccessPeer(int* can, int /*device*/, int /*peer*/) {
-  return answer(can, 0);
+cudaError_t cudaDeviceCanAccessPeer(int* can, int device, int peer) {
+  return device == 0 && peer == 0 ? answer(can, 0) : cudaSetDevice(device | peer);
+}
+cudaError_t cudaDeviceGetCacheConfig(cudaFuncCache* preference) {
+  return answer(preference, cudaFuncCachePreferNone);
+}
+cudaError_t cudaDeviceGetSharedMemConfig(cudaSharedMemConfig* banks) {
+  return answer(banks, cudaSharedMemBankSizeFourByte);
 }
 cudaError_t cudaDeviceGetDefaultMemPool(cudaMemPool_t* pool, int /*device*/) {
   return answer(pool, nullptr);
@@ -144,6 +167,7 @@ cudaError_t cudaDeviceSetLimit(cudaLimit limit, size_t value) {
 
 cudaError_t cudaDeviceGetLimit(size_t* value, cudaLimit limit) {
   return api([&](Runtime& runtime) {
+    require(value != nullptr && limit <= cudaLimitPersistingL2CacheSize);
     *value = limit == cudaLimitMallocHeapSize ? runtime.heap_limit : runtime.other_limits[limit];
   });
 }
@@ -153,6 +177,10 @@ cudaError_t cudaDeviceReset() {
   Runtime& runtime = state();
   const std::scoped_lock lock(runtime.mutex);
   runtime.sticky_fault = runtime.pending_fault = last_error() = cudaSuccess;
+  for (warplens::emulator::Region* const region : runtime.allocations) {
+    if (!region->freed) runtime.memory.release(*region);
+  }
+  runtime.allocations_before_reset = runtime.allocations.size();
   return cudaSuccess;
 }
 
@@ -165,21 +193,38 @@ cudaError_t cudaStreamSynchronize(cudaStream_t /*stream*/) {
 cudaError_t cudaStreamQuery(cudaStream_t /*stream*/) {
   return wait();
 }
-cudaError_t cudaEventSynchronize(cudaEvent_t /*event*/) {
-  return wait();
+cudaError_t cudaEventSynchronize(cudaEvent_t event) {
+  return wait_for(event);
 }
-cudaError_t cudaEventQuery(cudaEvent_t /*event*/) {
-  return wait();
+cudaError_t cudaEventQuery(cudaEvent_t event) {
+  return wait_for(event);
+}
+cudaError_t cudaStreamWaitEvent(cudaStream_t /*stream*/, cudaEvent_t event, unsigned /*flags*/) {
+  return api([&](Runtime&) { require(event != nullptr, cudaErrorInvalidResourceHandle); });
 }
 
 cudaError_t cudaStreamCreate(cudaStream_t* stream) {
-  return new_stream(stream);
+  return new_stream(stream, cudaStreamDefault);
 }
-cudaError_t cudaStreamCreateWithFlags(cudaStream_t* stream, unsigned /*flags*/) {
-  return new_stream(stream);
+cudaError_t cudaStreamCreateWithFlags(cudaStream_t* stream, unsigned flags) {
+  return new_stream(stream, flags);
 }
-cudaError_t cudaStreamCreateWithPriority(cudaStream_t* stream, unsigned /*flags*/, int /*priority*/) {
-  return new_stream(stream);
+cudaError_t cudaStreamCreateWithPriority(cudaStream_t* stream, unsigned flags, int /*priority*/) {
+  return new_stream(stream, flags);
+}
+cudaError_t cudaStreamDestroy(cudaStream_t stream) {
+  return api([&](Runtime& runtime) {
+    require(runtime.stream_flags.erase(stream) > 0, cudaErrorInvalidResourceHandle);
+  });
+}
+cudaError_t cudaStreamGetFlags(cudaStream_t stream, unsigned* flags) {
+  return api([&](Runtime& runtime) {
+    require(flags != nullptr);
+    *flags = runtime.stream_flags.contains(stream) ? runtime.stream_flags[stream] : cudaStreamDefault;
+  });
+}
+cudaError_t cudaStreamGetPriority(cudaStream_t /*stream*/, int* priority) {
+  return answer(priority, 0);
 }
 cudaError_t cudaStreamIsCapturing(cudaStream_t /*stream*/, cudaStreamCaptureStatus* status) {
   return answer(status, cudaStreamCaptureStatusNone);
@@ -206,7 +251,8 @@ cudaError_t cudaStreamAddCallback(cudaStream_t stream, cudaStreamCallback_t call
 
 cudaError_t cudaEventCreateWithFlags(cudaEvent_t* event, unsigned flags) {
   return api([&](Runtime&) {
-    require(event != nullptr);
+    require(event != nullptr &&
+            flags <= (cudaEventBlockingSync | cudaEventDisableTiming | cudaEventInterprocess));
     *event = new CUevent_st{(flags & cudaEventDisableTiming) == 0};
   });
 }
@@ -215,7 +261,10 @@ cudaError_t cudaEventCreate(cudaEvent_t* event) {
   return cudaEventCreateWithFlags(event, 0);
 }
 cudaError_t cudaEventDestroy(cudaEvent_t event) {
-  return api([&](Runtime&) { delete event; });
+  return api([&](Runtime&) {
+    require(event != nullptr, cudaErrorInvalidResourceHandle);
+    delete event;
+  });
 }
 
 cudaError_t cudaEventRecord(cudaEvent_t event, cudaStream_t /*stream*/) {

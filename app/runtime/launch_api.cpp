@@ -33,7 +33,7 @@ Launch launch_of(dim3 grid, dim3 block, size_t shared_bytes) {
 
 Symbol& kernel_of(Runtime& runtime, const void* function) {
   const auto known = runtime.kernels.find(function);
-  require(known != runtime.kernels.end(), cudaErrorInvalidDeviceFunction);
+  require(known != runtime.kernels.end(), cudaErrorInvalidResourceHandle);
   return known->second;
 }
 
@@ -152,6 +152,10 @@ void check_configuration(Runtime& runtime, const Symbol& kernel, const emulator:
 
 cudaError_t fault_of(const Finding& finding) {
   switch (finding.kind) {
+    // A GPU misses an access just past an array, but not one that is far from any.
+    case FindingKind::OutOfBounds:
+      return finding.evidence.empty() || finding.evidence.front().cell ? cudaSuccess
+                                                                       : cudaErrorIllegalAddress;
     case FindingKind::HostPointer: return cudaErrorIllegalAddress;
     case FindingKind::Misaligned: return cudaErrorMisalignedAddress;
     case FindingKind::Trap:

@@ -201,7 +201,7 @@ cudaError_t cudaPeekAtLastError() {
   Runtime& runtime = state();
   const std::scoped_lock lock(runtime.mutex);
   runtime.unchecked_launch.reset();
-  return runtime.sticky_fault != cudaSuccess ? runtime.sticky_fault : last_error();
+  return last_error();
 }
 
 cudaError_t cudaGetLastError() {

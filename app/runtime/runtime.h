@@ -39,6 +39,14 @@ struct Symbol {
   uint64_t max_dynamic_shared_bytes = 0;  // for a kernel that has asked for more than the usual
 };
 
+// Which call made the memory. It decides which call may free it.
+enum class Origin : uint8_t { Device, Managed, Pinned, Registered };
+
+struct HostMemory {
+  Origin origin = Origin::Pinned;
+  unsigned flags = 0;
+};
+
 struct Runtime {
   emulator::LoadedModule& module_of(Binary& binary);
   // What a GPU reports only once the host waits for it.
@@ -52,7 +60,10 @@ struct Runtime {
   std::deque<Binary> binaries;
   std::map<const void*, Symbol> kernels;
   std::map<const void*, Symbol> variables;
-  uint64_t allocations = 0;
+  std::map<const emulator::Region*, HostMemory> host_memory;  // what is pinned or registered
+  std::map<cudaStream_t, unsigned> stream_flags;
+  std::vector<emulator::Region*> allocations;
+  size_t allocations_before_reset = 0;
   uint64_t handles = 0;
   Checks checks = std::getenv("WARPLENS_BOUNDS_ONLY") != nullptr ? Checks::Bounds : Checks::All;
   std::map<cudaLimit, uint64_t> other_limits{{cudaLimitStackSize, 1024}, {cudaLimitPrintfFifoSize, 8 << 20}};
@@ -99,6 +110,8 @@ cudaError_t answer(T* place, Value value) noexcept {
   });
 }
 
+// Empty for memory that CUDA does not know.
+std::optional<Origin> origin_of(Runtime& runtime, const void* pointer);
 // The bytes behind a pointer that a copy reads or writes. Reports and refuses a bad one.
 std::byte* reach(Runtime& runtime, const void* pointer, uint64_t bytes, bool on_device, bool writes);
 void* allocate(Runtime& runtime, uint64_t bytes, bool host_visible);

@@ -114,6 +114,34 @@ cudaError_t cudaMemcpy2DFromArray(void* to, size_t pitch, cudaArray_const_t from
   return cudaMemcpy2D(to, pitch, corner_of(from->rows(), {x, y, 0}), from->rows().pitch, width, height, kind);
 }
 
+cudaError_t cudaMemcpy2DToArrayAsync(cudaArray_t to, size_t x, size_t y, const void* from, size_t pitch,
+                                     size_t width, size_t height, cudaMemcpyKind kind,
+                                     cudaStream_t /*stream*/) {
+  return cudaMemcpy2DToArray(to, x, y, from, pitch, width, height, kind);
+}
+
+cudaError_t cudaMemcpy2DFromArrayAsync(void* to, size_t pitch, cudaArray_const_t from, size_t x, size_t y,
+                                       size_t width, size_t height, cudaMemcpyKind kind,
+                                       cudaStream_t /*stream*/) {
+  return cudaMemcpy2DFromArray(to, pitch, from, x, y, width, height, kind);
+}
+
+cudaError_t cudaMemcpy2DArrayToArray(cudaArray_t to, size_t to_x, size_t to_y, cudaArray_const_t from,
+                                     size_t x, size_t y, size_t width, size_t height, cudaMemcpyKind kind) {
+  return cudaMemcpy2DFromArray(corner_of(to->rows(), {to_x, to_y, 0}), to->rows().pitch, from, x, y, width,
+                               height, kind);
+}
+
+cudaError_t cudaArrayGetInfo(cudaChannelFormatDesc* format, cudaExtent* extent, unsigned* flags,
+                             cudaArray_t array) {
+  return api([&](Runtime&) {
+    require(array != nullptr, cudaErrorInvalidResourceHandle);
+    if (format != nullptr) *format = array->format;
+    if (extent != nullptr) *extent = array->extent;
+    if (flags != nullptr) *flags = array->flags;
+  });
+}
+
 cudaError_t cudaMemcpyToArray(cudaArray_t to, size_t x, size_t y, const void* from, size_t bytes,
                               cudaMemcpyKind kind) {
   return cudaMemcpy(corner_of(to->rows(), {x, y, 0}), from, bytes, kind);

@@ -4,6 +4,10 @@
 #include <cuda_runtime.h>
 #include <string.h>
 
+#ifdef __CUDACC__
+#include "__nv_old_shuffles.h"
+#endif
+
 #ifdef WARPLENS_EMULATED
 // Defined here because the structure's layout is that of the toolkit that compiles the program.
 extern "C" __attribute__((weak)) cudaError_t cudaGetDeviceProperties(cudaDeviceProp* properties, int device) {
@@ -85,4 +89,8 @@ inline cudaError_t cudaMemPrefetchAsync(const void* pointer, size_t bytes, int d
 inline cudaError_t cudaMemAdvise(const void* pointer, size_t bytes, cudaMemoryAdvise advice, int device) {
   return cudaMemAdvise(pointer, bytes, advice, warplens_location(device));
 }
+#endif
+
+#if defined(WARPLENS_OLD_TEXTURES) && defined(__CUDACC__)
+#include "__nv_old_textures.h"
 #endif

@@ -59,6 +59,22 @@ TEST(Checks, RacesAreFoundBetweenTheFirstAndTheLastBlockOfALargeLaunch) {
   EXPECT_FALSE(race_of("a[i] += i;", "a[300000] = 1;"));
 }
 
+TEST(Checks, ABarrierWithACountOrdersOnlyThoseThatMeetInIt) {
+  const auto with = [](const std::string& producer, const std::string& consumer) {
+    return launch(
+        "__global__ void k(int* a) { __shared__ volatile int s[96]; int t = threadIdx.x; s[t] = t;\n if (t < "
+        "32) asm volatile(\"" +
+            producer +
+            "\"); else if (t < 64) { asm volatile(\"bar.sync 1, 64;\");\n a[t - 32] = " + consumer + "; } }",
+        {2}, {96}, {{"a", "zeros:32"}});
+  };
+  const ResultPtr sound = with("bar.arrive 1, 64;", "s[63 - t]");
+  EXPECT_FALSE(has_error(sound->findings));
+  EXPECT_EQ(values_of(*sound, "a").front(), 31);
+  EXPECT_TRUE(has_error(with("bar.arrive 1, 64;", "s[t + 32]")->findings));
+  EXPECT_EQ(finding_of(*with("bar.arrive 2, 64;", "0"), FindingKind::Hang).where.line, 2);
+}
+
 TEST(Checks, PointersIntoOneArrayRaceOnlyWhereTheirCellsOverlap) {
   const KernelPtr kernel =
       compile("__global__ void k(const int* in, int* out) { out[threadIdx.x] = 2 * in[threadIdx.x]; }");
@@ -67,7 +83,7 @@ TEST(Checks, PointersIntoOneArrayRaceOnlyWhereTheirCellsOverlap) {
   };
   EXPECT_THAT(values_of(*with_out("in"), "in"), ElementsAre(2, 4, 3, 4));
   EXPECT_THAT(values_of(*with_out("in + 2"), "in"), ElementsAre(1, 2, 2, 4));
-  EXPECT_FALSE(has_error(with_out("in + 2")->findings));
+  EXPECT_THAT(with_out("in + 2")->findings, Each(testing::Field(&Finding::severity, Severity::Hint)));
   EXPECT_THAT(finding_of(*with_out("in+1"), FindingKind::Race).message, HasSubstr("in[1]"));
   EXPECT_EQ(with_out("in+1")->plan.launch_code(), "k<<<1, 2>>>(in, in + 1);");
   for (const char* const wrong : {"out", "in + 5", "in + x"})

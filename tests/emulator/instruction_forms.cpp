@@ -54,6 +54,7 @@ const std::vector<FormFamily> families{
     {"mul24.{lo,hi}.{s32,u32}", "T T T"},
     {"mad24.{lo,hi}.{s32,u32}", "T T T T"},
     {"{dp4a,dp2a.lo,dp2a.hi}.{s32,u32}.{s32,u32}", "b32 b32 b32 b32"},
+    {"vabsdiff{2,4}.{u32.u32.u32,s32.s32.s32}{,.add}", "b32 b32 b32 b32"},
     {"addc.{u32,u64}", "T T T T", "add.cc.$ d, a, b; @ d, c, b;"},
     {"subc.{u32,u64}", "T T T T", "sub.cc.$ d, a, b; @ d, c, b;"},
     {"madc.{lo,hi}.{u32,s32,u64}", "T T T T", "mad.lo.cc.$ d, a, b, c; @ d, a, b, c;"},

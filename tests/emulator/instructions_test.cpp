@@ -83,10 +83,10 @@ TEST(Gpu, RunsEveryInstructionFormAsTheEmulatorDoes) {
 }
 
 TEST(Instructions, AllHaveAFormOrAProgramThatTestsThem) {
-  std::set<std::string> tested{"mov",       "cvta",    "isspacep",   "ld",       "ldu", "st",   "prefetch",
-                               "prefetchu", "red",     "membar",     "fence",    "tex", "suld", "sust",
-                               "bar",       "barrier", "activemask", "bra",      "brx", "call", "ret",
-                               "exit",      "trap",    "brkpt",      "nanosleep"};
+  std::set<std::string> tested{
+      "mov",    "cvta",  "isspacep", "ld",   "ldu",  "st",    "prefetch",  "prefetchu",  "red",
+      "membar", "fence", "tex",      "suld", "sust", "bar",   "barrier",   "activemask", "bra",
+      "brx",    "call",  "ret",      "exit", "trap", "brkpt", "nanosleep", "alloca",     "tld4"};
   for (const Form& form : instruction_forms()) tested.emplace(split(form.opcode, ".").front());
   for (const emulator::InstructionFamily& family : emulator::instruction_families()) {
     for (const emulator::InstructionForm& form : family.forms) {

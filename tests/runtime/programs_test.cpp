@@ -30,7 +30,7 @@ TEST_P(Programs, PrintWhatAnH100Printed) {
   const Outcome outcome = cli({"exec", GetParam()});
   EXPECT_EQ(outcome.output,
             read_file(std::filesystem::path(GetParam()).replace_extension("stdout"), 1 << 20));
-  EXPECT_EQ(outcome.status, GetParam().stem() == "launch_error_codes" ? 1 : 0) << outcome.errors;
+  EXPECT_EQ(outcome.status, GetParam().stem().string().ends_with("error_codes") ? 1 : 0) << outcome.errors;
 }
 
 TEST_P(Mistakes, AreReportedAsTheirKindOnAMarkedLine) {
@@ -76,6 +76,42 @@ TEST(Exec, OldTutorialsCompileWithANoteAndLibrariesAreRefusedWhenReached) {
   EXPECT_THAT(outcome.errors, HasSubstr("today this is cudaDeviceSynchronize"));
   EXPECT_THAT(outcome.errors,
               HasSubstr("old.cu:6: error: unsupported: The emulator does not support cublasCreate_v2"));
+}
+
+TEST(Exec, TextureReferencesAndShufflesWithNoMaskStillRun) {
+  const Folder folder;
+  const Outcome outcome = cli({"exec", folder.write("old.cu", R"(#include <cstdio>
+    texture<int> line; texture<float, 2> plane;
+    __global__ void k() { int sum = tex1Dfetch(line, threadIdx.x);
+      for (int by = 2; by > 0; by /= 2) sum += __shfl_down(sum, by, 4);
+      if (threadIdx.x == 0) printf("%d %g", sum, tex2D(plane, 1.0f, 0.5f)); }
+    int main() { int values[] = {1, 2, 3, 4}, *device; float texels[] = {10, 20}; cudaArray* array;
+      cudaMalloc(&device, 16); cudaMemcpy(device, values, 16, cudaMemcpyHostToDevice); cudaBindTexture(0, line, device);
+      auto format = cudaCreateChannelDesc<float>(); cudaMallocArray(&array, &format, 2, 1);
+      cudaMemcpyToArray(array, 0, 0, texels, 8, cudaMemcpyHostToDevice);
+      plane.filterMode = cudaFilterModeLinear; cudaBindTextureToArray(plane, array, format);
+      k<<<1, 4>>>(); return cudaUnbindTexture(line); })")});
+  EXPECT_EQ(outcome.output, "10 15") << outcome.errors;
+  EXPECT_EQ(outcome.status, 0);
+  EXPECT_THAT(outcome.errors, HasSubstr("old.cu:4: note: __shfl_down("));
+  EXPECT_THAT(outcome.errors, HasSubstr("pass a cudaTextureObject_t"));
+}
+
+TEST(Exec, AMissingSourceFileIsNamedByWhatItDefines) {
+  const Folder folder;
+  const Outcome outcome =
+      cli({"exec", folder.write("main.cu", "int solve(int); int main() { return solve(1); }")});
+  EXPECT_EQ(outcome.status, 2);
+  EXPECT_THAT(outcome.errors, HasSubstr("needs solve(int), which no given file defines"));
+}
+
+TEST(Exec, AListOnTheHostIsOneFindingThoughItsLinksReadAsNull) {
+  const Folder folder;
+  const Outcome outcome = cli({"exec", folder.write("list.cu", R"(struct Node { Node* next; int key; };
+    __global__ void k(Node* list) { list->next->key = 1; }
+    int main() { k<<<1, 1>>>(new Node{new Node}); return cudaDeviceSynchronize() != cudaErrorIllegalAddress ? 9 : 0; })")});
+  EXPECT_THAT(split(trimmed(outcome.errors), "\n"), testing::ElementsAre(HasSubstr("error: host-pointer")));
+  EXPECT_EQ(outcome.status, 1);
 }
 
 TEST(Exec, WhatLibrariesDoOnPurposeIsNoFinding) {

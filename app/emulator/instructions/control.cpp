@@ -154,6 +154,12 @@ void decode_return(Decoder& d) {
                                                                                             : Ending::Return);
 }
 
+void decode_stack_allocation(Decoder& d) {
+  d.take_type();
+  d.builder().program().grows_stack = true;
+  d.result(d.compute(allocate_on_stack, 8, {d.source<uint64_t>(1)}, Always));
+}
+
 void decode_trap(Decoder& d) {
   d.builder().emit_stop(FindingKind::Trap, "The kernel aborts here.");
 }
@@ -171,6 +177,7 @@ InstructionFamily control_instructions() {
        {"brx", "Branch through a table", decode_indexed_branch},
        {"call", "Call, also recursive, indirect or virtual; printf, malloc, free and assert", decode_call},
        {"ret exit", "Leave a function or end the thread", decode_return},
+       {"alloca", "Take memory from the stack", decode_stack_allocation},
        {"trap brkpt", "Abort the launch", decode_trap},
        {"nanosleep", "Sleep, which the PTX manual allows to take no time", decode_sleep}}};
 }

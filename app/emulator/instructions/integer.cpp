@@ -46,22 +46,44 @@ void decode_absolute_difference(Decoder& d) {
   });
 }
 
+// One of the bytes or halves of an operand, as a whole word.
+Value field_of(Decoder& d, size_t operand, uint32_t index, uint32_t bits, bool is_signed) {
+  return d.fast([](uint32_t word, uint32_t first, uint32_t mask,
+                   uint32_t sign) { return ((word >> first & mask) ^ sign) - sign; },
+                d.source<uint32_t>(operand), d.constant(index * bits), d.constant((1U << bits) - 1),
+                d.constant(is_signed ? 1U << (bits - 1) : 0));
+}
+
+Value plus_product(Decoder& d, Value sum, Value left, Value right) {
+  return d.fast([](uint32_t a, uint32_t b, uint32_t c) { return a * b + c; }, left, right, sum);
+}
+
+void decode_packed_differences(Decoder& d) {
+  const uint32_t bits = d.mnemonic() == "vabsdiff4" ? 8 : 16;
+  d.take_type();
+  const bool is_signed = d.peek_type().kind == ptx::Type::Kind::Signed;
+  if (const ptx::Type left = d.take_type(); left != d.take_type()) throw Unsupported{};
+  const bool sums = d.take("add");
+  Value result = sums ? d.source<uint32_t>(3) : d.constant(0U);
+  for (uint32_t i = 0; i < 32 / bits; ++i) {
+    const Value left = field_of(d, 1, i, bits, is_signed);
+    const Value difference =
+        d.fast([](int32_t a, int32_t b) { return to_stored(std::max(a, b)) - to_stored(std::min(a, b)); },
+               left, field_of(d, 2, i, bits, is_signed));
+    result = plus_product(d, result, difference, d.constant(sums ? 1U : 1U << (bits * i)));
+  }
+  d.result(result);
+}
+
 void decode_dot_product(Decoder& d) {
   const uint32_t first_byte = d.take_any({"lo", "hi"}) == "hi" ? 2 : 0;
   const uint32_t left_bits = d.mnemonic() == "dp4a" ? 8 : 16;
   const bool left_signed = d.take_type().kind == ptx::Type::Kind::Signed;
   const bool right_signed = d.take_type().kind == ptx::Type::Kind::Signed;
-  const auto field = [&](size_t operand, uint32_t index, uint32_t bits, bool is_signed) {
-    return d.fast([](uint32_t word, uint32_t first, uint32_t mask,
-                     uint32_t sign) { return ((word >> first & mask) ^ sign) - sign; },
-                  d.source<uint32_t>(operand), d.constant(index * bits), d.constant((1U << bits) - 1),
-                  d.constant(is_signed ? 1U << (bits - 1) : 0));
-  };
   Value sum = d.source<uint32_t>(3);
   for (uint32_t i = 0; i < 32 / left_bits; ++i) {
-    const Value left = field(1, i, left_bits, left_signed);
-    sum = d.fast([](uint32_t a, uint32_t b, uint32_t c) { return a * b + c; }, left,
-                 field(2, (first_byte + i) % 4, 8, right_signed), sum);
+    const Value left = field_of(d, 1, i, left_bits, left_signed);
+    sum = plus_product(d, sum, left, field_of(d, 2, (first_byte + i) % 4, 8, right_signed));
   }
   d.result(sum);
 }
@@ -89,6 +111,8 @@ InstructionFamily wide_integer_instructions() {
   return {"Integer",
           {{"mul24 mad24", "Product of 24-bit integers", decode_multiply24},
            {"sad", "Sum of an absolute difference", decode_absolute_difference},
+           {"vabsdiff2 vabsdiff4", "Absolute differences of packed halves or bytes, or their sum",
+            decode_packed_differences},
            {"dp4a dp2a", "Dot product of packed bytes", decode_dot_product}}};
 }
 

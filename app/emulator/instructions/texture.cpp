@@ -21,7 +21,7 @@ struct Geometry {
   bool real_result = false;
   bool traps = false;
   uint8_t bytes = 0;  // of one part of a surface access
-  uint8_t parts = 0;
+  uint8_t parts = 0;  // of a surface access; for a gather, the channel plus 1
 };
 
 class Sampler {
@@ -74,12 +74,8 @@ class Sampler {
     std::array<std::array<int64_t, 2>, 3> cells{{{}, {}, {std::clamp<int64_t>(layer, 0, t.size[2] - 1)}}};
     std::array<double, 3> weights{};
     for (size_t axis = 0; axis < axes; ++axis) {
-      const float scaled = std::isnan(at[axis])
-                               ? 0
-                               : at[axis] * (t.normalized_coordinates ? static_cast<float>(t.size[axis]) : 1);
-      const double place = std::clamp<double>(scaled, -0x1p40, 0x1p40) - (t.linear ? 0.5 : 0);
-      // The hardware interpolates with 8 bits.
-      if (t.linear) weights[axis] = std::round((place - std::floor(place)) * 256) / 256;
+      const double place = t.linear ? filtered_place(at[axis], axis) : place_of(at[axis], axis);
+      if (t.linear) weights[axis] = place - std::floor(place);
       for (const int64_t side : {0, 1})
         cells[axis][side] = within(static_cast<int64_t>(std::floor(place)) + side, axis);
     }
@@ -93,6 +89,15 @@ class Sampler {
         sum[channel] += weight * texel[channel];
     }
     return sum;
+  }
+
+  // One channel of the four texels that linear filtering would mix.
+  Texel gather(std::array<float, 3> at, size_t channel) const {
+    const auto cell = [&](size_t axis, int64_t side) {
+      return within(static_cast<int64_t>(std::floor(filtered_place(at[axis], axis))) + side, axis);
+    };
+    const auto corner = [&](int64_t x, int64_t y) { return fetch({cell(0, x), cell(1, y), 0})[channel]; };
+    return {corner(0, 1), corner(1, 1), corner(1, 0), corner(0, 0)};
   }
 
   Texel sample_cube(std::array<float, 3> direction, int64_t layer) const {
@@ -109,6 +114,16 @@ class Sampler {
   }
 
  private:
+  double place_of(float coordinate, size_t axis) const {
+    const double scale = texture_->normalized_coordinates ? static_cast<double>(texture_->size[axis]) : 1;
+    return std::isnan(coordinate) ? 0 : std::clamp<double>(coordinate * scale, -0x1p40, 0x1p40);
+  }
+
+  // The hardware interpolates with 8 bits.
+  double filtered_place(float coordinate, size_t axis) const {
+    return std::floor((place_of(coordinate, axis) - 0.5) * 256 + 0.5) / 256;
+  }
+
   int64_t within(int64_t cell, size_t axis) const {
     const int64_t size = texture_->size[axis];
     const Texture::Edge edge = texture_->edges[axis];
@@ -139,6 +154,7 @@ void fetch_texture(const Instruction& instruction, BlockState& block) {
       whole[axis] = std::bit_cast<int32_t>(at[axis]);
     }
     const Texel texel = geometry.whole_coordinates ? sampler.fetch(whole)
+                        : geometry.parts > 0       ? sampler.gather(at, geometry.parts - 1)
                         : geometry.cube            ? sampler.sample_cube(at, layer)
                                                    : sampler.sample(at, geometry.axes, layer);
     for (size_t channel = 0; channel < texel.size(); ++channel) {
@@ -202,9 +218,16 @@ void decode_texture(Decoder& d) {
   const ptx::Type result = d.take_type();
   const ptx::Type coordinate = d.take_type();
   const auto& targets = d.operand(0).items;
+  // With no mipmaps, every level of detail is the first.
+  const size_t operands = d.take("level") ? 3 : d.take("grad") ? 4 : 2;
   if (!d.take("v4") || targets.size() != 4 || result.bits != 32 || coordinate.bits != 32 ||
-      d.operand_count() != 2)
+      d.operand_count() != operands)
     throw Unsupported{};
+  if (d.mnemonic() == "tld4") {
+    if (geometry.axes != 2 || geometry.layered) throw Unsupported{};
+    geometry.parts =
+        static_cast<uint8_t>(std::string_view("rgba").find(d.take_any({"r", "g", "b", "a"})) + 1);
+  }
   geometry.real_result = !result.is_integer();
   geometry.whole_coordinates = coordinate.is_integer();
   Step step{.run = fetch_texture,
@@ -241,6 +264,7 @@ InstructionFamily texture_instructions() {
   return {
       "Textures",
       {{"tex", "Fetch from a 1D, 2D, 3D, layered or cube texture object, with no mipmaps", decode_texture},
+       {"tld4", "Gather one channel of four neighbouring texels", decode_texture},
        {"suld sust", "Load from and store to a surface object", decode_surface}}};
 }
 

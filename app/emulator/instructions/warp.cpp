@@ -1,8 +1,9 @@
-// Instructions in which the threads of a warp or a block act together.
+// Instructions in which the threads of a warp act together.
 #include <algorithm>
 #include <limits>
 
 #include "emulator/decoder.h"
+#include "emulator/instructions/barrier.h"
 #include "emulator/instructions/table.h"
 
 namespace warplens::emulator {
@@ -220,46 +221,17 @@ void announce_warp_sync(const Instruction& instruction, BlockState& block) {
   }
 }
 
-void gather_vote(const Instruction& instruction, BlockState& block) {
-  block.gathering_vote.threads += block.active.count();
-  block.active.for_each(
-      [&](uint32_t thread) { block.gathering_vote.yes += block.read({instruction.rows[0]}, thread) & 1; });
-}
-
-void read_vote(const Instruction& instruction, BlockState& block) {
-  const auto [threads, yes] = block.finished_vote;
-  block.active.for_each([&, threads = threads, yes = yes](uint32_t thread) {
-    block.write({instruction.rows[0]}, thread, instruction.immediate != 0 ? yes : threads);
-  });
-}
-
 void decode_barrier(Decoder& d) {
-  Builder& builder = d.builder();
-  if (d.take("warp")) return builder.emit({.run = announce_warp_sync, .operands = {meet_members(d)}});
-  d.take("cta");
-  const bool aligned = d.take("aligned") || d.mnemonic() == "bar";
-  const bool votes = d.take("red");
-  if (!votes && !d.take("sync")) throw Unsupported{};
-  if (d.operand_count() != (votes ? 3 : 1))
-    throw Unsupported{"a barrier for only some of a block's threads (" + d.statement().opcode +
-                      " with a count)"};
-  if (votes) builder.emit({.run = gather_vote, .operands = {d.source<bool>(2)}});
-  builder.end_segment(Ending::Barrier).aligned = aligned;
-  if (!votes) return;
-  d.take_type();
-  const Value yes = d.compute(read_vote, 4, {}, Always, 1);
-  const std::string_view mode = d.take_any({"popc", "and", "or"});
-  d.result(mode == "popc" ? yes
-           : mode == "or" ? d.slow([](uint32_t count) { return count > 0; }, yes)
-                          : d.slow([](uint32_t count, uint32_t all) { return count == all; }, yes,
-                                   d.compute(read_vote, 4, {}, Always)));
+  if (!d.take("warp")) return decode_block_barrier(d);
+  d.builder().emit({.run = announce_warp_sync, .operands = {meet_members(d)}});
 }
 
 }  // namespace
 
 InstructionFamily warp_instructions() {
   return {"Warps and blocks",
-          {{"bar barrier", "Wait for the block or the warp, perhaps with a vote", decode_barrier},
+          {{"bar barrier", "Wait for the warp, for a count of threads, or for the block, perhaps with a vote",
+            decode_barrier},
            {"shfl", "Read another lane's value", decode_shuffle},
            {"vote", "Ballot, any, all or uniform", decode_vote},
            {"match", "The lanes with an equal value", decode_match},

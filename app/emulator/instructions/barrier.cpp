@@ -1,0 +1,92 @@
+#include "emulator/instructions/barrier.h"
+
+namespace warplens::emulator {
+namespace {
+
+void gather_vote(const Instruction& instruction, BlockState& block) {
+  block.gathering_vote.threads += block.active.count();
+  block.active.for_each(
+      [&](uint32_t thread) { block.gathering_vote.yes += block.read({instruction.rows[0]}, thread) & 1; });
+}
+
+void read_vote(const Instruction& instruction, BlockState& block) {
+  const auto [threads, yes] = block.finished_vote;
+  block.active.for_each([&, threads = threads, yes = yes](uint32_t thread) {
+    block.write({instruction.rows[0]}, thread, instruction.immediate != 0 ? yes : threads);
+  });
+}
+
+// The barrier's number is the first operand, after the one result that these instructions have.
+template <class Visitor>
+void for_each_at_barrier(const Instruction& instruction, BlockState& block, Visitor visit) {
+  block.active.for_each([&](uint32_t thread) {
+    const auto number =
+        static_cast<uint32_t>(block.read({instruction.rows[1]}, thread) % block.counted_barriers.size());
+    const auto operand = static_cast<uint32_t>(block.read({instruction.rows[2]}, thread));
+    block.write({instruction.rows[0]}, thread,
+                visit(thread, number, block.counted_barriers[number], operand));
+  });
+}
+
+// Gives the round that the thread arrives in.
+void arrive(const Instruction& instruction, BlockState& block) {
+  const uint32_t threads = block.grid.launch.block_threads();
+  for_each_at_barrier(instruction, block,
+                      [&](uint32_t thread, uint32_t number, CountedBarrier& barrier, uint32_t count) {
+                        for (Observer* observer : block.observers) observer->arrived(block, thread, number);
+                        // A ragged last warp counts as a whole one.
+                        barrier.arrived += thread + 1 == threads ? warp_size - thread % warp_size : 1;
+                        if (barrier.arrived < count) return barrier.round;
+                        barrier.arrived = 0;
+                        return barrier.round++;
+                      });
+}
+
+void test_round(const Instruction& instruction, BlockState& block) {
+  for_each_at_barrier(instruction, block,
+                      [&](uint32_t thread, uint32_t number, CountedBarrier& barrier, uint32_t round) {
+                        if (barrier.round == round) return all_lanes;
+                        for (Observer* observer : block.observers) observer->released(block, thread, number);
+                        return 0U;
+                      });
+}
+
+// The rest of the block goes on meanwhile, so the threads wait as in any loop that polls.
+void decode_counted_barrier(Decoder& d) {
+  Builder& builder = d.builder();
+  builder.program().synchronizes = builder.program().needs_one_core = true;
+  const Value number = d.source<uint32_t>(0);
+  const Value round = d.compute(arrive, 4, {number, d.source<uint32_t>(1)}, Always);
+  if (d.take_any({"arrive", "sync"}) != "sync") return;
+  const uint32_t loop = builder.new_segment();
+  builder.continue_in(loop);
+  const Value waits = d.compute(test_round, 4, {number, round}, Always);
+  builder.last_step()->polls = true;
+  builder.branch(waits, false, loop);
+}
+
+}  // namespace
+
+void decode_block_barrier(Decoder& d) {
+  Builder& builder = d.builder();
+  d.take("cta");
+  const bool aligned = d.take("aligned") || d.mnemonic() == "bar";
+  const bool votes = d.take("red");
+  if (!votes && d.operand_count() == 2) return decode_counted_barrier(d);
+  if (!votes && !d.take("sync")) throw Unsupported{};
+  if (votes && d.operand_count() != 3)
+    throw Unsupported{"a vote among only some of a block's threads (" + d.statement().opcode +
+                      " with a count)"};
+  if (votes) builder.emit({.run = gather_vote, .operands = {d.source<bool>(2)}});
+  builder.end_segment(Ending::Barrier).aligned = aligned;
+  if (!votes) return;
+  d.take_type();
+  const Value yes = d.compute(read_vote, 4, {}, Always, 1);
+  const std::string_view mode = d.take_any({"popc", "and", "or"});
+  d.result(mode == "popc" ? yes
+           : mode == "or" ? d.slow([](uint32_t count) { return count > 0; }, yes)
+                          : d.slow([](uint32_t count, uint32_t all) { return count == all; }, yes,
+                                   d.compute(read_vote, 4, {}, Always)));
+}
+
+}  // namespace warplens::emulator
