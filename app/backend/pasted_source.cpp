@@ -27,6 +27,11 @@ using ::fmax; using ::printf;
 #ifndef NULL
 #define NULL 0
 #endif
+__forceinline__ void* alloca(size_t bytes) {
+  size_t local;
+  asm volatile("alloca.u64 %0, %1, 16;" : "=l"(local) : "l"(bytes));
+  return __cvta_local_to_generic(local);
+}
 #define M_PI 3.14159265358979323846
 #define M_E 2.7182818284590452354
 #define M_SQRT2 1.41421356237309504880

@@ -100,11 +100,8 @@ class Build {
         control_(control),
         nvcc_(find_in_toolkit({"bin/nvcc"}, "Running a whole program")) {
     const fs::path headers = stand_in_headers();
-    std::string architecture;
-    for (const fs::path& file : sources.files)
-      architecture = std::max(architecture, architecture_for(read_file(file, max_source_bytes)));
     compile_ = {nvcc_,
-                target_option(architecture),
+                target_option(usual_target),
                 "--extended-lambda",
                 "--expt-relaxed-constexpr",
                 "-Xfatbin=-compress=false",
@@ -176,12 +173,11 @@ class Build {
 
   void compile(const Words& arguments) const {
     Words command = joined(compile_, arguments);
-    const Finished finished = run_to_end(command, control_);
-    if (finished.status == 0) return;
-    // The toolkit declares most bfloat16 arithmetic only for newer GPUs.
-    command[1] = target_option("80");
-    if (finished.output.find("bfloat16") == std::string::npos || run_to_end(command, control_).status != 0)
-      throw InputError("The program does not compile.\n{}", trimmed(finished.output));
+    Finished finished = run_to_end(command, control_);
+    command[1] = target_option(newer_target);
+    if (finished.status != 0 && may_need_newer_target(finished.output))
+      finished = run_to_end(command, control_);
+    if (finished.status != 0) throw InputError("The program does not compile.\n{}", trimmed(finished.output));
   }
 
   void finish_link(const Words& command) const {

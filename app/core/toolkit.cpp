@@ -27,8 +27,8 @@ std::filesystem::path find_in_toolkit(std::initializer_list<std::string_view> fi
                   purpose));
 }
 
-std::string architecture_for(std::string_view source) {
-  return source.find("__reduce_") != std::string_view::npos ? "80" : "75";
+bool may_need_newer_target(std::string_view log) {
+  return log.find("__reduce_") != std::string_view::npos || log.find("bfloat16") != std::string_view::npos;
 }
 
 }  // namespace warplens

@@ -11,8 +11,10 @@ namespace warplens {
 std::filesystem::path find_in_toolkit(std::initializer_list<std::string_view> files,
                                       std::string_view purpose);
 
-// The oldest architecture that has what the source calls, as in "75". Older ones keep libraries to the
-// instructions that the emulator has, and run on more GPUs.
-std::string architecture_for(std::string_view source);
+// The older architecture keeps libraries to the instructions that the emulator has, and runs on more GPUs.
+constexpr std::string_view usual_target = "75";
+constexpr std::string_view newer_target = "80";
+// Whether a failed compilation named something that the toolkit declares only for the newer one.
+bool may_need_newer_target(std::string_view log);
 
 }  // namespace warplens

@@ -77,12 +77,10 @@ class Nvrtc {
   void* library_;
 };
 
-}  // namespace
-
-CompileReply compile(const CompileRequest& request) {
+CompileReply compile_for(std::string_view target, const CompileRequest& request) {
   static const Nvrtc nvrtc;
-  const std::string virtual_target = "-arch=compute_" + architecture_for(request.source);
-  const std::string real_target = "-arch=sm_" + architecture_for(request.source);
+  const std::string virtual_target = fmt::format("-arch=compute_{}", target);
+  const std::string real_target = fmt::format("-arch=sm_{}", target);
   auto debug = std::async(std::launch::async, [&] {
     return nvrtc.compile(request, {virtual_target.c_str(), "-G"});
   });
@@ -91,6 +89,13 @@ CompileReply compile(const CompileRequest& request) {
   auto [debug_ptx, debug_log] = debug.get();
   if (!ptx.empty() && debug_ptx.empty()) log += debug_log;
   return {!ptx.empty() && !debug_ptx.empty(), log, ptx, debug_ptx};
+}
+
+}  // namespace
+
+CompileReply compile(const CompileRequest& request) {
+  CompileReply reply = compile_for(usual_target, request);
+  return !reply.succeeded && may_need_newer_target(reply.log) ? compile_for(newer_target, request) : reply;
 }
 
 }  // namespace warplens::cuda
