@@ -114,6 +114,8 @@ struct RaceObserver::Check : Horizon {
   bool needs_written;
   const uint32_t* hashes;
 
+  // No later access can race with it.
+  bool is_settled(uint64_t earlier) const { return is_shared && earlier - floor < span; }
   ThreadId thread(uint32_t lane) const { return {block.number, access.warp * warp_size + lane}; }
 };
 
@@ -294,6 +296,7 @@ bool RaceObserver::stamp_runs(const Check& check, Cursor& cursor) {
   const Access& access = check.access;
   const uint32_t shift = check.shadow.cell_shift;
   if (access.lanes != all_lanes || access.site.bytes != 1U << shift ||
+      access.site.access == AccessKind::Atomic ||
       (!access.contiguous && !halves_are_runs(access.offsets, shift)))
     return false;
   const uint32_t count = access.contiguous ? warp_size : half;
@@ -343,19 +346,35 @@ void RaceObserver::check_lanes(const Check& check, Cursor& cursor) {
             &access.region, {check.thread(lane), static_cast<int64_t>(cell << shift)});
       }
       if (!check.harmless(written, lane)) compare(check, lane, cell, written);
-      check.hashes == nullptr ? read(check, lane, stamps) : write(check, lane, cell, stamps);
+      check.hashes == nullptr ? read(check, lane, cell, stamps) : write(check, lane, cell, stamps);
     }
   }
 }
 
-// Of all the concurrent reads of a cell, the two that are furthest apart are kept.
-inline void RaceObserver::read(const Check& check, uint32_t lane, CellStamps stamps) {
+inline void RaceObserver::compare_reads(const Check& check, uint32_t lane, uint64_t cell, CellStamps stamps,
+                                        uint64_t marked) {
+  const uint64_t first = stamps.read();
+  const uint64_t second = (first & StampFormat::has_second_read) != 0 ? stamps.second_read() : 0;
+  for (const uint64_t earlier : {first, second}) {
+    if ((earlier & marked) == marked && !check.harmless(earlier, lane)) compare(check, lane, cell, earlier);
+  }
+}
+
+inline void RaceObserver::read(const Check& check, uint32_t lane, uint64_t cell, CellStamps stamps) {
   if (!check.shadow.may_be_written) return;
+  compare_reads(check, lane, cell, stamps, StampFormat::was_write);
+  keep_read(check, lane, stamps, check.stamp_of(lane));
+}
+
+// Of all the concurrent reads of a cell, the two that are furthest apart are kept.
+inline void RaceObserver::keep_read(const Check& check, uint32_t lane, CellStamps stamps, uint64_t stamp) {
   uint64_t& first = stamps.read();
-  const uint64_t stamp = check.stamp_of(lane);
   uint64_t& second = stamps.second_read();
   const bool has_second = (first & StampFormat::has_second_read) != 0 && !check.harmless(second, lane);
-  if (check.harmless(first, lane)) {
+  // Neither a strong access nor an old write stands in for a plain read, which more would race with.
+  const bool stands_in = first == 0 || check.is_settled(first) ||
+                         (stamp & ((~first & StampFormat::strong) | StampFormat::was_write)) == 0;
+  if (stands_in && check.harmless(first, lane)) {
     first = stamp | (has_second ? StampFormat::has_second_read : 0);
     return;
   }
@@ -370,13 +389,18 @@ inline void RaceObserver::read(const Check& check, uint32_t lane, CellStamps sta
 }
 
 inline void RaceObserver::write(const Check& check, uint32_t lane, uint64_t cell, CellStamps stamps) {
-  const uint64_t first = stamps.read();
-  if (!check.harmless(first, lane)) compare(check, lane, cell, first);
-  if ((first & StampFormat::has_second_read) != 0) {
-    const uint64_t second = stamps.second_read();
-    if (!check.harmless(second, lane)) compare(check, lane, cell, second);
-  }
-  stamps.write() = check.stamp_of(lane) | check.hashes[lane];
+  // Two strong accesses never race, and this spares the atomics of a histogram a closer look.
+  const uint64_t all =
+      stamps.read() &
+      ((stamps.read() & StampFormat::has_second_read) != 0 ? stamps.second_read() : UINT64_MAX);
+  if ((all & check.stamp & StampFormat::strong) == 0) compare_reads(check, lane, cell, stamps, 0);
+  // Atomics do not race with each other, so what they replace may yet matter and is kept among the reads. A
+  // thread that looks at the old value may rightly know itself to be the last.
+  const uint64_t replaced = std::exchange(stamps.write(), check.stamp_of(lane) | check.hashes[lane]);
+  const emulator::Site& site = check.access.site;
+  if (site.access != AccessKind::Atomic || replaced == 0 || check.is_settled(replaced)) return;
+  if ((replaced & StampFormat::strong) == 0 || (site.blind && !check.harmless(replaced, lane)))
+    keep_read(check, lane, stamps, (replaced & ~StampFormat::value_mask) | StampFormat::was_write);
 }
 
 void RaceObserver::compare(const Check& check, uint32_t lane, uint64_t cell, uint64_t earlier) {

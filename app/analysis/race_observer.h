@@ -58,7 +58,10 @@ class RaceObserver : public emulator::Observer {
   static bool stamp_runs(const Check& check, Cursor& cursor);
   Known& known(const emulator::Region& region);
   void check_lanes(const Check& check, Cursor& cursor);
-  void read(const Check& check, uint32_t lane, CellStamps stamps);
+  // Compares with those stamps of reads that have all the bits of `marked`.
+  void compare_reads(const Check& check, uint32_t lane, uint64_t cell, CellStamps stamps, uint64_t marked);
+  void read(const Check& check, uint32_t lane, uint64_t cell, CellStamps stamps);
+  void keep_read(const Check& check, uint32_t lane, CellStamps stamps, uint64_t stamp);
   void write(const Check& check, uint32_t lane, uint64_t cell, CellStamps stamps);
   void compare(const Check& check, uint32_t lane, uint64_t cell, uint64_t earlier);
   void signal(const emulator::BlockState& block, const emulator::Access& access, bool acquiring);

@@ -14,6 +14,7 @@ namespace warplens::analysis {
 struct StampFormat {
   static constexpr uint64_t value_mask = 0xff;
   static constexpr uint64_t has_second_read = 1;  // in place of the hash, in the stamp of a read
+  static constexpr uint64_t was_write = 2;        // likewise, for a write that is kept among the reads
   static constexpr uint64_t strong = 0x100;
   static constexpr int thread_shift = 9;
   static constexpr uint64_t thread_mask = uint64_t{1023} << thread_shift;

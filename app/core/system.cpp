@@ -1,5 +1,6 @@
 #include "core/system.h"
 
+#include <malloc.h>
 #include <sys/resource.h>
 
 #include <algorithm>
@@ -24,6 +25,12 @@ uint64_t available_host_memory() {
   if (rlimit limit{}; getrlimit(RLIMIT_AS, &limit) == 0)
     available = std::min<uint64_t>(available, limit.rlim_cur);
   return available;
+}
+
+void return_large_blocks_when_freed() {
+  constexpr int large_bytes = 2 << 20;
+  mallopt(M_MMAP_THRESHOLD, large_bytes);
+  mallopt(M_TRIM_THRESHOLD, 2 * large_bytes);
 }
 
 std::filesystem::path executable_folder() {

@@ -6,6 +6,7 @@
 
 #include "core/error.h"
 #include "core/text.h"
+#include "emulator/calls.h"
 #include "emulator/decoder.h"
 #include "emulator/instructions/table.h"
 #include "emulator/predicate.h"
@@ -37,8 +38,7 @@ FunctionLayout lay_out(const ptx::Function& function, uint32_t& parameter_bytes)
     }
   }
   // A call always takes some stack, so that endless recursion overflows it.
-  layout.frame_bytes =
-      static_cast<uint32_t>(round_up(std::max(layout.frame_bytes, function.is_entry ? 0U : 1U), 16));
+  layout.frame_bytes = std::max(layout.frame_bytes, function.is_entry ? 0U : 1U);
   return layout;
 }
 
@@ -71,7 +71,7 @@ void Builder::size_memories() {
     if (variable.dynamic)
       variable.offset = built.static_shared_bytes = round_up(built.static_shared_bytes, 16);
   }
-  for (const FunctionLayout& layout : built.functions) built.stack_bytes += layout.frame_bytes;
+  for (const FunctionLayout& layout : built.functions) built.stack_bytes += stack_aligned(layout.frame_bytes);
   if (built.grows_stack || std::ranges::any_of(built.functions, &FunctionLayout::recursive))
     built.stack_bytes += recursion_stack_bytes;
 }

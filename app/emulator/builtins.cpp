@@ -107,9 +107,8 @@ void allocate(const BuiltinCall& call) {
   const uint64_t bytes = call.argument(0);
   if (bytes == 0 || bytes > grid.heap_limit - grid.heap_bytes) return call.give_back(0);
   grid.heap_bytes += bytes;
-  Region& region = grid.memory.allocate(
+  const Region& region = grid.memory.allocate(
       fmt::format("the malloc of line {}", call.block.program.sites[call.site].where.line), bytes);
-  region.initialized.add(0, bytes, bytes);
   call.give_back(region.base);
 }
 

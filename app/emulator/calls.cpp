@@ -15,7 +15,8 @@ void enter_call(const Instruction& instruction, BlockState& block) {
   const FunctionLayout& callee = program.functions[call.callee];
   block.active.for_each([&](uint32_t thread) {
     ThreadStack& stack = block.stacks[thread];
-    if (stack.top + callee.frame_bytes > program.stack_bytes) {
+    const uint32_t frame = stack_aligned(stack.top);
+    if (frame + callee.frame_bytes > program.stack_bytes) {
       block.stop(FindingKind::Trap, instruction.site, thread,
                  fmt::format("{} overflows its stack of {} when it calls {}. Check that the recursion ends.",
                              capitalized(thread_text({block.number, thread}, block.grid.launch)),
@@ -23,30 +24,29 @@ void enter_call(const Instruction& instruction, BlockState& block) {
     }
     std::byte* const memory = block.stack_of(thread);
     for (const FrameCopy& copy : call.arguments) {
-      std::memcpy(memory + stack.top + copy.callee_offset, memory + stack.frame + copy.caller_offset,
-                  copy.bytes);
+      std::memcpy(memory + frame + copy.callee_offset, memory + stack.frame + copy.caller_offset, copy.bytes);
     }
     for (const Register& saved : program.functions[call.caller].saved)
       stack.saved.push_back(block.read(saved, thread));
-    stack.saved.push_back(stack.frame);
+    stack.saved.push_back(std::exchange(stack.top, frame + callee.frame_bytes));
+    stack.saved.push_back(std::exchange(stack.frame, frame));
     stack.saved.push_back(instruction.immediate);
-    stack.frame = std::exchange(stack.top, stack.top + callee.frame_bytes);
   });
 }
 
 void allocate_on_stack(const Instruction& instruction, BlockState& block) {
-  constexpr uint64_t alignment = 16;
   block.active.for_each([&](uint32_t thread) {
     ThreadStack& stack = block.stacks[thread];
     const uint64_t bytes = block.read({instruction.rows[1], 8}, thread);
-    if (bytes > block.program.stack_bytes - stack.top) {
+    const uint32_t start = stack_aligned(stack.top);
+    if (bytes > block.program.stack_bytes - start) {
       block.stop(FindingKind::Trap, instruction.site, thread,
                  fmt::format("{} overflows its stack of {} when it asks alloca for {}.",
                              capitalized(thread_text({block.number, thread}, block.grid.launch)),
                              bytes_text(block.program.stack_bytes), bytes_text(bytes)));
     }
-    block.write({instruction.rows[0], 8}, thread, block.local.base + stack.top);
-    stack.top += static_cast<uint32_t>(round_up(bytes, alignment));
+    block.write({instruction.rows[0], 8}, thread, block.local.base + start);
+    stack.top = start + static_cast<uint32_t>(bytes);
   });
 }
 
@@ -61,11 +61,12 @@ std::map<uint32_t, ThreadSet> return_from_call(BlockState& block) {
     };
     const CallSite& call = block.program.calls[pop()];
     const FunctionLayout& caller = block.program.functions[call.caller];
-    stack.top = std::exchange(stack.frame, pop());
+    const uint32_t callee_frame = std::exchange(stack.frame, pop());
+    stack.top = pop();
     for (size_t i = caller.saved.size(); i-- > 0;) block.write(caller.saved[i], thread, pop());
     std::byte* const memory = block.stack_of(thread);
     for (const FrameCopy& copy : call.results) {
-      std::memcpy(memory + stack.frame + copy.caller_offset, memory + stack.top + copy.callee_offset,
+      std::memcpy(memory + stack.frame + copy.caller_offset, memory + callee_frame + copy.callee_offset,
                   copy.bytes);
     }
     continuations[call.continuation].add(thread / warp_size, 1U << (thread % warp_size));

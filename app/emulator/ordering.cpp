@@ -172,7 +172,9 @@ class SegmentOrder {
       segment.taken =
           segment.ending == Ending::Call ? program.functions[segment.taken].entry : numbers[segment.taken];
       for (const Step& step : steps.emplace_back(std::move(draft_.steps[old]))) {
-        const Site& site = program.sites[step.site];
+        Site& site = program.sites[step.site];
+        if (step.accesses_memory && site.access == AccessKind::Atomic)
+          site.blind = !used_.contains(step.results.front());
         const bool stores =
             step.accesses_memory && site.access != AccessKind::Load && site.space != ptx::Space::Local;
         if (stores) segment.last_store_line = std::max(segment.last_store_line, site.where.line);

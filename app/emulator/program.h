@@ -53,6 +53,7 @@ struct Site {
   ptx::Space space = ptx::Space::Generic;
   Strength strength = Strength::Weak;
   bool swaps = false;  // atomicCAS or atomicExch, which locks are made of
+  bool blind = false;  // an atomic whose old value nobody looks at
   uint32_t bytes = 0;
   uint32_t access_number = 0;  // its place in Program::access_sites
 };

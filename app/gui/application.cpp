@@ -5,11 +5,13 @@
 #include <QSettings>
 #include <clocale>
 
+#include "core/system.h"
 #include "gui/theme.h"
 
 namespace warplens::gui {
 
 std::unique_ptr<QApplication> start_application(int& argc, char** argv) {
+  return_large_blocks_when_freed();
   auto application = std::make_unique<QApplication>(argc, argv);
   // Qt takes on the user's locale, in which a kernel's printf could write 2,5.
   std::setlocale(LC_NUMERIC, "C");

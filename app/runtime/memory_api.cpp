@@ -62,6 +62,22 @@ cudaError_t release(void* pointer, Origin expected, cudaError_t unknown = cudaEr
   });
 }
 
+// This is how a grid that is too small shows. A few bytes at the end may be only a structure's padding.
+void note_unwritten_end(Runtime& runtime, const emulator::Region& region, const std::byte* first,
+                        uint64_t bytes) {
+  constexpr uint64_t most_padding = 15;
+  if (region.initialized.all() || region.initialized.none()) return;
+  const uint64_t start = first - region.data;
+  uint64_t written = bytes;
+  while (written > 0 && !region.initialized.contains(start + written - 1)) --written;
+  if (bytes - written <= most_padding) return;
+  runtime.journal.report({FindingKind::Unwritten, Severity::Warning,
+                          fmt::format("Nothing has written the last {} of the {} that this copies from {}. "
+                                      "If they matter, check that the grid covers the array.",
+                                      grouped(bytes - written), counted(bytes, "byte"), region.name),
+                          caller()});
+}
+
 void copy_rows(Runtime& runtime, void* to, uint64_t to_pitch, const void* from, uint64_t from_pitch,
                uint64_t width, uint64_t rows, cudaMemcpyKind kind) {
   require(kind <= cudaMemcpyDefault, cudaErrorInvalidMemcpyDirection);
@@ -72,8 +88,12 @@ void copy_rows(Runtime& runtime, void* to, uint64_t to_pitch, const void* from, 
   const bool from_device = kind == cudaMemcpyDeviceToHost || kind == cudaMemcpyDeviceToDevice;
   const std::byte* const source = reach(runtime, from, (rows - 1) * from_pitch + width, from_device, false);
   reach(runtime, to, (rows - 1) * to_pitch + width, to_device, false);
+  const emulator::Region* const origin = region_of(runtime, from);
+  if (origin != nullptr && rows == 1 && !is_device_only(runtime, to))
+    note_unwritten_end(runtime, *origin, source, width);
+  const bool has_values = origin == nullptr || !origin->initialized.none();
   for (uint64_t row = 0; row < rows; ++row)
-    std::memmove(reach(runtime, static_cast<char*>(to) + row * to_pitch, width, to_device, true),
+    std::memmove(reach(runtime, static_cast<char*>(to) + row * to_pitch, width, to_device, has_values),
                  source + row * from_pitch, width);
   if (!runtime.journal.recording()) return;
   const auto name_of = [&](const void* pointer) {

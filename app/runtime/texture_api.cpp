@@ -182,7 +182,12 @@ cudaError_t cudaCreateTextureObject(cudaTextureObject_t* texture, const cudaReso
 }
 
 cudaError_t cudaCreateSurfaceObject(cudaSurfaceObject_t* surface, const cudaResourceDesc* resource) {
-  return create(surface, resource, {});
+  const cudaError_t error = create(surface, resource, {});
+  // Stores through a surface are not watched, so all of it counts as written.
+  return error != cudaSuccess ? error : api([&](Runtime& runtime) {
+    if (auto* const region = runtime.memory.find(texture_of(*resource).address))
+      region->initialized.add(0, region->size, region->size);
+  });
 }
 cudaError_t cudaDestroyTextureObject(cudaTextureObject_t texture) {
   return destroy(texture);

@@ -59,6 +59,38 @@ TEST(Checks, RacesAreFoundBetweenTheFirstAndTheLastBlockOfALargeLaunch) {
   EXPECT_FALSE(race_of("a[i] += i;", "a[300000] = 1;"));
 }
 
+TEST(Checks, ClearingACounterRacesWithOthersAtomicsThoughItsOwnComeBetween) {
+  const auto races = [](const std::string& body, uint32_t blocks) {
+    return has_error(
+        launch(
+            "__global__ void k(int* sum) { __shared__ int own; bool first = threadIdx.x == 0;" + body + "}",
+            {blocks}, {64}, {{"sum", "zeros:1"}})
+            ->findings);
+  };
+  const std::string clear = "if (first && blockIdx.x == 0) *sum = 0;";
+  EXPECT_TRUE(races(clear + "atomicAdd(sum, threadIdx.x);", 1));
+  EXPECT_TRUE(races(clear + "__syncthreads(); atomicAdd(sum, threadIdx.x);", 2));
+  EXPECT_FALSE(races(clear + "__syncthreads(); atomicAdd(sum, threadIdx.x);", 1));
+  EXPECT_TRUE(races("if (first) own = 0; atomicAdd(sum, atomicAdd(&own, threadIdx.x));", 1));
+  EXPECT_FALSE(
+      races("if (first) own = 0; __syncthreads(); atomicAdd(sum, atomicAdd(&own, threadIdx.x));", 2));
+}
+
+TEST(Checks, AThreadsOwnMemoryIsCheckedToTheCell) {
+  const auto with = [](const std::string& body) {
+    return launch("__global__ void k(int* a) {" + body + "}", {1}, {1}, {{"a", "[5,0,1]"}});
+  };
+  EXPECT_THAT(
+      finding_of(*with("int own[5]; for (int i = 0; i <= a[0]; ++i) own[i] = i * a[2]; a[0] = own[a[1]];"),
+                 FindingKind::OutOfBounds)
+          .message,
+      HasSubstr("a local array"));
+  EXPECT_THAT(finding_of(*with("int* p = (int*)malloc(16); p[a[2]] = 1; a[0] = p[a[1]]; free(p);"),
+                         FindingKind::Uninitialized)
+                  .message,
+              HasSubstr("the malloc of line 1"));
+}
+
 TEST(Checks, ABarrierWithACountOrdersOnlyThoseThatMeetInIt) {
   const auto with = [](const std::string& producer, const std::string& consumer) {
     return launch(

@@ -97,6 +97,21 @@ TEST(Exec, TextureReferencesAndShufflesWithNoMaskStillRun) {
   EXPECT_THAT(outcome.errors, HasSubstr("pass a cudaTextureObject_t"));
 }
 
+TEST(Exec, CopiesDoNotMakeUnwrittenMemoryWritten) {
+  const Folder folder;
+  const Outcome outcome =
+      cli({"exec", folder.write("short.cu", R"(__global__ void set(int* a) { a[threadIdx.x] = 1; }
+    __global__ void add(int* b) { b[threadIdx.x] += 1; }
+    int main() { int host[40], *a, *b; cudaMalloc(&a, 160); cudaMalloc(&b, 160);
+      cudaMemcpy(b, a, 160, cudaMemcpyDeviceToDevice); add<<<1, 40>>>(b);
+      set<<<1, 32>>>(a); cudaMemcpy(host, a, 128, cudaMemcpyDeviceToHost);
+      cudaMemcpy(host, a, 160, cudaMemcpyDeviceToHost); })")});
+  EXPECT_THAT(split(trimmed(outcome.errors), "\n"),
+              testing::ElementsAre(
+                  HasSubstr(":2: error: uninitialized"),
+                  HasSubstr(":6: warning: unwritten: Nothing has written the last 32 of the 160 bytes")));
+}
+
 TEST(Exec, AMissingSourceFileIsNamedByWhatItDefines) {
   const Folder folder;
   const Outcome outcome =
