@@ -69,8 +69,8 @@ class Adviser {
                         too_few ? " The grid is too small to give every element a thread." : ""));
     finding.evidence.push_back({.cell = CellId{array.name, first}});
     if (too_few) {
-      finding.fix = {fmt::format("Cover n with {} blocks of {}",
-                                 dim_text(covering_grid(kernel_, plan_.n, block)), dim_text(block)),
+      finding.fix = {fmt::format("Cover n with {} of {}",
+                                 counted(covering_grid(kernel_, plan_.n, block), "block"), dim_text(block)),
                      block};
     }
   }

@@ -158,11 +158,22 @@ class Build {
     return {folder / "program", notes_};
   }
 
-  std::string ptx(const fs::path& file, bool debug) const {
+  DeviceCode device_code(const fs::path& file) const {
     const QTemporaryDir scratch;
     const fs::path output = scratch.filePath("kernels.ptx").toStdString();
-    compile({debug ? "-G" : "-lineinfo", "-ptx", harmless(fs::absolute(file)), "-o", output});
-    return read_file(output, uint64_t{1} << 30);
+    const auto ptx_with = [&](const char* option) {
+      compile({option, "-ptx", harmless(fs::absolute(file)), "-o", output});
+      return read_file(output, uint64_t{1} << 30);
+    };
+    DeviceCode code{.debug_ptx = ptx_with("-G")};
+    code.ptx = ptx_with("-lineinfo");
+    const bool is_newer = code.ptx.find(fmt::format(".target sm_{}", newer_target)) != std::string::npos;
+    code.assembler_report = run_to_end({nvcc_.parent_path() / "ptxas", "-v",
+                                        fmt::format("-arch=sm_{}", is_newer ? newer_target : usual_target),
+                                        output, "-o", scratch.filePath("kernels.cubin").toStdString()},
+                                       control_)
+                                .output;
+    return code;
   }
 
  private:
@@ -280,9 +291,9 @@ BuiltProgram build_program(const ProgramSources& sources, const Control& control
   return Build(sources, control).program();
 }
 
-std::string compile_to_ptx(const ProgramSources& sources, const std::filesystem::path& file, bool debug,
-                           const Control& control) {
-  return Build(sources, control).ptx(file, debug);
+DeviceCode compile_device_code(const ProgramSources& sources, const std::filesystem::path& file,
+                               const Control& control) {
+  return Build(sources, control).device_code(file);
 }
 
 }  // namespace warplens

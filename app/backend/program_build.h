@@ -21,10 +21,15 @@ struct BuiltProgram {
   std::vector<std::string> notes;  // about old habits in the source
 };
 
+struct DeviceCode {
+  std::string ptx;        // as the program has it
+  std::string debug_ptx;  // from a -G build
+  std::string assembler_report;
+};
+
 // Both throw InputError with the compiler's messages.
 BuiltProgram build_program(const ProgramSources& sources, const Control& control);
-// The PTX of one of the files, as the program has it or with `debug` as a -G build.
-std::string compile_to_ptx(const ProgramSources& sources, const std::filesystem::path& file, bool debug,
-                           const Control& control);
+DeviceCode compile_device_code(const ProgramSources& sources, const std::filesystem::path& file,
+                               const Control& control);
 
 }  // namespace warplens

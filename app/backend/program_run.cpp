@@ -71,14 +71,12 @@ KernelPtr ProgramRun::kernel_of(const std::string& entry, const Control& control
   auto kernel = std::make_shared<Kernel>(Kernel{.name = ptx::plain_name(entry)});
   for (const std::filesystem::path& file : sources_.files) {
     control.report("Reading the kernel's names and types");
-    if (!compiled_.contains(file))
-      compiled_[file] = {compile_to_ptx(sources_, file, false, control),
-                         compile_to_ptx(sources_, file, true, control)};
-    const auto& [ptx, debug_ptx] = compiled_[file];
+    if (!compiled_.contains(file)) compiled_[file] = compile_device_code(sources_, file, control);
+    const auto& [ptx, debug_ptx, assembler_report] = compiled_[file];
     const std::string name = file.filename();
     const std::string source = decoded_text(read_file(file, max_source_bytes));
     if (std::ranges::count(ptx::kernel_names({name, source, ptx}), kernel->name) == 0) continue;
-    ptx::read_kernel({name, source, ptx, debug_ptx}, *kernel);
+    ptx::read_kernel({name, source, ptx, debug_ptx, assembler_report}, *kernel);
     describe_from_code(*kernel);
     return kernel;
   }

@@ -24,7 +24,7 @@ class ProgramRun {
 
   ProgramSources sources_;
   QTemporaryDir folder_;
-  std::map<std::filesystem::path, std::pair<std::string, std::string>> compiled_;
+  std::map<std::filesystem::path, DeviceCode> compiled_;
 };
 
 }  // namespace warplens

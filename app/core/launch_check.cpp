@@ -83,8 +83,9 @@ std::optional<Finding> check_launch(const Plan& plan, const DeviceProfile& devic
     return finding;
   }
   if (const auto refusal = kernel.refuses ? kernel.refuses(launch) : std::nullopt) {
-    Finding finding = refused(fmt::format("{} cannot run as {} blocks of {}: {}", kernel.name,
-                                          dim_text(launch.grid), dim_text(launch.block), refusal->reason));
+    Finding finding =
+        refused(fmt::format("{} cannot run as {} of {}: {}", kernel.name, counted(launch.grid, "block"),
+                            dim_text(launch.block), refusal->reason));
     finding.fix = fix_with_block(refusal->block);
     return finding;
   }

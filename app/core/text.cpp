@@ -48,6 +48,10 @@ std::string size_text(uint64_t n) {
   return n >= (1U << 16) && std::has_single_bit(n) ? fmt::format("2^{}", std::countr_zero(n)) : grouped(n);
 }
 
+std::string counted(Dim3 count, std::string_view noun) {
+  return count.rank() == 1 ? counted(count.x, noun) : fmt::format("{} {}s", dim_text(count), noun);
+}
+
 std::string dim_text(Dim3 dim, std::string_view separator) {
   std::string text = std::to_string(dim.x);
   for (int axis = 1; axis < dim.rank(); ++axis) text += fmt::format("{}{}", separator, dim[axis]);

@@ -16,6 +16,7 @@ std::string significant(double value, int digits = 3);             // 75.8, 2,75
 std::string duration_text(double microseconds);                    // 75.8 µs, 2.52 ms
 std::string bytes_text(uint64_t bytes);                            // 40 B, 64 MiB
 std::string size_text(uint64_t n);                                 // 1,000, or 2^24 for large powers of two
+std::string counted(Dim3 count, std::string_view noun);            // 1 block, 4×4 blocks
 std::string dim_text(Dim3 dim, std::string_view separator = "×");  // 256, 16×16
 std::string index_text(Dim3 index, int rank);                      // 3, (3, 1)
 std::string listed(const std::vector<std::string>& items);         // a, b and c

@@ -13,14 +13,18 @@ void InFlight::add(const emulator::Region& region, uint64_t first, uint64_t end,
   // Registered memory shares its pages with whatever else the program has.
   if (!region.host_visible || region.storage.size() == 0 || stretches_.size() == most_stretches) return;
   const auto page = static_cast<uint64_t>(getpagesize());
-  first = round_up(first, page);
-  end = end == region.size ? round_up(end, page) : end / page * page;
+  const std::span bytes(region.data + first, end - first);
+  // A system call fails on a locked page. Only large blocks go to one unbuffered, so there the pages that
+  // also hold other bytes stay open.
+  const bool is_small = region.size < page;
+  first = is_small ? 0 : round_up(first, page);
+  end = is_small || end == region.size ? round_up(end, page) : end / page * page;
   if (first >= end) return;
   const std::span pages(region.data + first, end - first);
   std::erase_if(stretches_, [&](const Stretch& known) {
-    return known.pages.data() == pages.data() && known.pages.size() <= pages.size();
+    return known.bytes.data() == bytes.data() && known.bytes.size() <= bytes.size();
   });
-  stretches_.push_back({pages, &region, writer});
+  stretches_.push_back({bytes, pages, &region, writer});
 }
 
 void InFlight::protect(int access) const {
@@ -43,7 +47,7 @@ void InFlight::clear() {
 
 std::optional<std::string> InFlight::mistake_at(const void* address) const {
   for (const Stretch& stretch : stretches_) {
-    if (address < stretch.pages.data() || address >= stretch.pages.data() + stretch.pages.size()) continue;
+    if (address < stretch.bytes.data() || address >= stretch.bytes.data() + stretch.bytes.size()) continue;
     return fmt::format(
         "Host code uses {} while {} may still be writing it. The host does not wait for the GPU by itself: "
         "call "

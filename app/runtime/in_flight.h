@@ -11,17 +11,19 @@ namespace warplens::runtime {
 
 class InFlight {
  public:
-  // Notes bytes of managed or pinned memory. Pages that also hold other bytes of the region are left out.
+  // Notes bytes of managed or pinned memory.
   void add(const emulator::Region& region, uint64_t first, uint64_t end, const std::string& writer);
   // The emulator itself needs the pages open while it works.
   void lock();
   void unlock();
+  bool locked() const { return locked_; }
   void clear();
   // What went wrong, if the host may not touch this address yet.
   std::optional<std::string> mistake_at(const void* address) const;
 
  private:
   struct Stretch {
+    std::span<std::byte> bytes;
     std::span<std::byte> pages;
     const emulator::Region* region;
     std::string writer;

@@ -79,10 +79,11 @@ bool recovers_from(const void* address) {
   const std::scoped_lock lock(runtime.mutex);
   const auto mistake = runtime.in_flight.mistake_at(address);
   if (mistake) runtime.journal.report({.kind = FindingKind::Race, .message = *mistake, .where = caller()});
+  const bool was_locked = runtime.in_flight.locked();
   runtime.in_flight.clear();
   // Another thread may have opened the page since the fault.
   thread_local const void* retried = nullptr;
-  return mistake || std::exchange(retried, address) != address;
+  return was_locked || std::exchange(retried, address) != address;
 }
 
 void explain_crash(int /*signal*/, siginfo_t* info, void* /*context*/) {

@@ -79,11 +79,14 @@ void emulator() {
                     significant(ns_per_thread(find_built_in(name), {n, block}, Checks::All))));
   }
 
-  for (const uint64_t n : {uint64_t{1} << 24, uint64_t{1} << 28}) {
+  for (const auto& [name, n, block] : {std::tuple("saxpy", 1 << 24, Dim3{256}),
+                                       {"saxpy", 1 << 28, {256}},
+                                       {"square", 60'000'001, {100}},
+                                       {"transpose_naive", 6001, {16, 16}}}) {
     std::ofstream("/proc/self/clear_refs") << 5;
     const double before = memory_figure("VmRSS");
-    const ResultPtr result = Lab().run({find_built_in("saxpy"), {n}, "emulator"}, {});
-    row(fmt::format("Peak memory over the arrays, saxpy at {}, all checks", size_text(n)),
+    const ResultPtr result = Lab().run({find_built_in(name), {n, block}, "emulator"}, {});
+    row(fmt::format("Peak memory over the arrays, {} at {}, all checks", name, size_text(n)),
         significant((memory_figure("VmHWM") - before) / static_cast<double>(result->plan.array_bytes())) +
             "×",
         "at most 4");

@@ -229,6 +229,8 @@ TEST(Window, FollowsAFileAndRunsItsProgramOnlyOnAClick) {
   EXPECT_EQ(timeline.item(2)->text(), "Line 5   ▶ times<<<1, 4>>>");
   user.click_at(*timeline.viewport(), timeline.visualItemRect(timeline.item(2)).center());
   EXPECT_THAT(values_of(user.result(), "v"), testing::ElementsAre(15, 18, 21));
+  EXPECT_EQ(user.result().plan.launch_code(), "times<<<1, 4>>>(v, v + 2, 3);");
+  EXPECT_GT(user.result().plan.kernel->code.resources_for(default_architecture).registers, 0);
 }
 
 TEST(Window, ASavedLectureOpensAsItWasLeft) {

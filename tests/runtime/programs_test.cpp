@@ -164,7 +164,7 @@ TEST(Exec, UsingResultsWithoutWaitingIsARaceAndAnyWayOfWaitingIsNone) {
       fill<<<1, 32>>>(managed, 3); cudaEventRecord(done); cudaEventSynchronize(done); sum += managed[1];
       fill<<<1, 16>>>(managed, 4); sum += managed[31];
       fill<<<1, 32>>>(managed, 5); cudaMemcpy(device, managed, 128, cudaMemcpyDefault); sum += managed[2];
-      fill<<<1, 32>>>(managed, 6);
+      fill<<<1, 20>>>(managed, 6);
       printf("%d ", *(volatile int*)&managed[3]);
       cudaMemcpyAsync(pinned, device, 128, cudaMemcpyDeviceToHost); cudaStreamSynchronize(0); sum += pinned[0];
       cudaMemcpyAsync(pinned, device, 128, cudaMemcpyDeviceToHost);

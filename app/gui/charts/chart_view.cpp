@@ -34,10 +34,9 @@ ChartSpec ChartView::spec_of_sweep() {
       {measure, plan.launch.block, pinned != sweeps_.baseline().sweeps.end() ? &pinned->second : nullptr});
   const SweepPoint* const best = sweep->best();
   if (chart == "best" && best != nullptr && sweep->points.size() == sweep->planned) {
-    made.remark = qstr(fmt::format(
-        "The best of {} launches is {} blocks of {}{}{}.", sweep->planned,
-        best->launch.grid.rank() == 1 ? grouped(best->launch.grid.x) : dim_text(best->launch.grid),
-        dim_text(best->launch.block), best->bound.empty() ? "" : ". By the model it is ", best->bound));
+    made.remark = qstr(fmt::format("The best of {} launches is {} of {}{}{}.", sweep->planned,
+                                   counted(best->launch.grid, "block"), dim_text(best->launch.block),
+                                   best->bound.empty() ? "" : ". By the model it is ", best->bound));
   }
   if (why_not != "Sweeping…" && !why_not.isEmpty()) made.remark = why_not;
   return made;

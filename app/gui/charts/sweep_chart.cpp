@@ -214,8 +214,9 @@ class SweepChart {
     });
     const bool own_is_best = own != sweep_.points.end() && &*own == best_;
     callout(*best_,
-            qstr(fmt::format("best{}: {} {}, ", own_is_best ? ", and yours" : "", along.text(*best_),
-                             &along == &by_block ? "threads" : "blocks")) +
+            qstr(fmt::format("best{}: {}, ", own_is_best ? ", and yours" : "",
+                             &along == &by_block ? counted(best_->launch.block, "thread")
+                                                 : counted(best_->launch.grid, "block"))) +
                 value_text(*best_),
             theme().good);
     if (own == sweep_.points.end() || own_is_best) return;

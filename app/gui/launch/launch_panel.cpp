@@ -155,7 +155,7 @@ void LaunchPanel::rebuild_arguments() {
     if (!parameter.is_array) continue;
     field->setToolTip(
         "iota, random, zeros, ones, picture or unset, with a shape if you like (random:64x48); values "
-        "([3,1,4]); or a file (@data.csv)");
+        "([3,1,4]); a file (@data.csv); or another array's name");
     QAction* const browse =
         field->addAction(style()->standardIcon(QStyle::SP_DialogOpenButton), QLineEdit::TrailingPosition);
     browse->setText("Read from a file");

@@ -126,11 +126,16 @@ void ProgramPanel::show_events(const std::vector<ProgramEvent>& events) {
   events_ = events;
   for (const ProgramEvent& event : std::span(events).subspan(timeline_->count())) {
     const int line = (event.finding ? event.finding->where : event.where).line;
-    const std::string text =
-        event.finding ? fmt::format("✗ {}", event.finding->message) : (event.launch ? "▶ " : "") + event.text;
+    const bool is_error = event.finding && event.finding->severity == Severity::Error;
+    std::string text = event.finding ? (is_error ? "✗ " : "! ") + event.finding->message
+                                     : (event.launch ? "▶ " : "") + event.text;
+    std::erase(text, '`');
     auto* const item =
         new QListWidgetItem(qstr(line > 0 ? fmt::format("Line {}   {}", line, text) : text), timeline_);
-    item->setForeground(event.finding ? theme().bad : event.launch ? theme().accent : theme().ink);
+    item->setForeground(is_error        ? theme().bad
+                        : event.finding ? theme().warning
+                        : event.launch  ? theme().accent
+                                        : theme().ink);
   }
 }
 
