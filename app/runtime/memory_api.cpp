@@ -56,7 +56,9 @@ cudaError_t release(void* pointer, Origin expected, cudaError_t unknown = cudaEr
       runtime.refuse(FindingKind::HostPointer, "This frees a pointer that CUDA did not allocate.", unknown);
     if (const auto call = freeing_call(origin_of(runtime, pointer).value_or(expected));
         call != freeing_call(expected))
-      runtime.refuse(FindingKind::HostPointer, fmt::format("This must free {} with {}.", region->name, call));
+      runtime.refuse(FindingKind::HostPointer,
+                     fmt::format("This leaks {}, which only {} can free.", region->name, call),
+                     cudaErrorInvalidValue, Severity::Warning);
     runtime.journal.record({"free", "Free " + region->name});
     runtime.memory.release(*region);
   });

@@ -144,8 +144,9 @@ void Runtime::synchronize() {
   require(sticky_fault == cudaSuccess, sticky_fault);
 }
 
-void Runtime::refuse(FindingKind kind, const std::string& message, cudaError_t error) {
+void Runtime::refuse(FindingKind kind, const std::string& message, cudaError_t error, Severity severity) {
   journal.report({.kind = kind,
+                  .severity = severity,
                   .message = fmt::format("{} The call returns {}.", message, describe(error).name),
                   .where = caller()});
   throw Refused{error};

@@ -53,7 +53,7 @@ struct Runtime {
   void synchronize();
   // Reports a mistake in the host's call, and refuses it.
   [[noreturn]] void refuse(FindingKind kind, const std::string& message,
-                           cudaError_t error = cudaErrorInvalidValue);
+                           cudaError_t error = cudaErrorInvalidValue, Severity severity = Severity::Error);
 
   std::recursive_mutex mutex;
   emulator::Memory memory;
