@@ -110,7 +110,10 @@ cudaError_t answer(T* place, Value value) noexcept {
   });
 }
 
-// Empty for memory that CUDA does not know.
+void* as_pointer(uint64_t address);
+bool is_device_only(Runtime& runtime, const void* pointer);
+// Both are empty for memory that CUDA does not know.
+emulator::Region* region_of(Runtime& runtime, const void* pointer);
 std::optional<Origin> origin_of(Runtime& runtime, const void* pointer);
 // The bytes behind a pointer that a copy reads or writes. Reports and refuses a bad one.
 std::byte* reach(Runtime& runtime, const void* pointer, uint64_t bytes, bool on_device, bool writes);

@@ -154,11 +154,11 @@ struct LoadStore : Transfer<Element, Loads> {
     const Address step = one_cell ? 0 : sizeof(Element);
     typename Addresses::Type steps;
     for (uint32_t lane = 0; lane < width; ++lane) steps[lane] = lane;
-    steps = one_cell ? steps ^ steps : steps * sizeof(Element);
+    steps = one_cell ? typename Addresses::Type{} : steps * sizeof(Element);
     typename Addresses::Type differences{};
     Address highest = 0;
     Address low_bits = 0;
-    const auto data = reinterpret_cast<uintptr_t>(window.region->data);
+    std::byte* const data = window.region->data;
     const std::byte* const registers = block.registers + row.offset;
     for (const size_t warp : Bits(warps)) {
       const auto* const addresses = reinterpret_cast<const Address*>(registers + warp * row.warp_stride);
@@ -170,8 +170,8 @@ struct LoadStore : Transfer<Element, Loads> {
       const Address high = addresses[half] + window.bias;
       highest = std::max({highest, low, high});
       low_bits |= low | high;
-      runs.starts[2 * warp] = reinterpret_cast<std::byte*>(data + low);
-      runs.starts[2 * warp + 1] = reinterpret_cast<std::byte*>(data + high);
+      runs.starts[2 * warp] = data + std::min(low, window.last);
+      runs.starts[2 * warp + 1] = data + std::min(high, window.last);
     }
     uint64_t any = low_bits % sizeof(Element);
     for (const uint64_t word : std::bit_cast<std::array<uint64_t, sizeof differences / 8>>(differences))
