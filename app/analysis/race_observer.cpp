@@ -27,7 +27,7 @@ struct RaceObserver::Check : Horizon {
 class RaceObserver::Cursor {
  public:
   Cursor(const Check& check, PageKeeper& keeper)
-      : check_(check), pages_(check.shadow.storage, keeper, check.block.grid.parallel) {}
+      : check_(check), pages_(check.shadow.storage, keeper, check.block) {}
 
   CellStamps at(uint64_t cell) {
     return check_.is_shared ? CellStamps{check_.shadow.storage.as<uint64_t>() + cell, check_.shadow.cells}

@@ -6,6 +6,7 @@
 #include <atomic>
 #include <numeric>
 
+#include "core/system.h"
 #include "emulator/vector_code.h"
 
 namespace warplens::analysis {
@@ -111,7 +112,7 @@ void PageKeeper::open(StampPage& page) {
 }
 
 void PageCursor::turn_to(uint64_t number) {
-  if (locks_ && page_ != nullptr) lock_.release();
+  if (block_.grid.parallel && page_ != nullptr) lock_.release();
   number_ = number;
   const std::atomic_ref entry(table_[number]);
   page_ = entry.load(std::memory_order_acquire);
@@ -119,7 +120,8 @@ void PageCursor::turn_to(uint64_t number) {
     StampPage* const made = &keeper_.make_page();
     if (entry.compare_exchange_strong(page_, made)) page_ = made;
   }
-  if (locks_) lock_.acquire(page_->mutex);
+  if (block_.grid.parallel && !lock_.try_acquire(page_->mutex))
+    block_.contended_us += microseconds_of([&] { lock_.acquire(page_->mutex); });
   if (!page_->is_open()) keeper_.open(*page_);
 }
 

@@ -10,7 +10,7 @@
 #include <vector>
 
 #include "analysis/stamps.h"
-#include "core/pages.h"
+#include "emulator/block_state.h"
 
 namespace warplens::analysis {
 
@@ -56,8 +56,8 @@ class PageKeeper {
 // Leads to the stamps of one array's cells, and holds the lock of the page that it is on.
 class PageCursor {
  public:
-  PageCursor(const Pages& table, PageKeeper& keeper, bool locks)
-      : table_(table.as<StampPage*>()), keeper_(keeper), locks_(locks) {}
+  PageCursor(const Pages& table, PageKeeper& keeper, const emulator::BlockState& block)
+      : table_(table.as<StampPage*>()), keeper_(keeper), block_(block) {}
 
   CellStamps at(uint64_t cell) {
     if (cell / StampPage::cells != number_) turn_to(cell / StampPage::cells);
@@ -71,7 +71,7 @@ class PageCursor {
 
   StampPage** table_;
   PageKeeper& keeper_;
-  bool locks_;
+  const emulator::BlockState& block_;
   uint64_t number_ = UINT64_MAX;
   StampPage* page_ = nullptr;
   tbb::spin_mutex::scoped_lock lock_;

@@ -23,6 +23,7 @@ class alignas(128) BlockRunner {
   // Throws LaunchStopped and Cancelled.
   Status resume(const Control& control);
   [[noreturn]] void stop_as_deadlocked() const;
+  double contended_us() const { return state_.contended_us; }
 
  private:
   struct Path {

@@ -115,6 +115,7 @@ struct BlockState {
   Dim3 index;
   uint64_t instructions = 0;  // warp instructions so far; also the block's clock
   uint64_t stores = 0;
+  mutable double contended_us = 0;  // lost to other cores that used the same memory, over all blocks
   BarrierVote gathering_vote;
   BarrierVote finished_vote;
   std::array<CountedBarrier, 16> counted_barriers;

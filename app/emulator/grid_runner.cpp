@@ -67,16 +67,30 @@ class GridRunner {
     control_.report("Running on the emulator", static_cast<double>(place) / static_cast<double>(count_));
   }
 
+  // Cores that mostly wait for each other, as over the bins of a histogram, are slower than one alone.
+  static bool is_crowded(double contended_us, const Stopwatch& watch) {
+    constexpr double long_enough_us = 2000;
+    return contended_us > long_enough_us &&
+           contended_us > watch.microseconds() * std::max(0.5, 1 - 3.0 / core_count());
+  }
+
   void run_share() {
     const RunnerPtr runner = make_runner();
     const uint64_t piece =
         std::clamp<uint64_t>(count_ / core_count() / 16, 1, 2048 / grid_.launch.block_warps());
+    const Stopwatch watch;
+    std::unique_lock alone(crowd_mutex_, std::defer_lock);
+    double contended_us = 0;
     for (uint64_t first = 0; (first = next_.fetch_add(piece)) < count_;) {
       report(first);
       for (uint64_t place = first; place < std::min(count_, first + piece); ++place) {
         control_.throw_if_cancelled();
         runner->start(block_at(place));
         runner->resume(control_);
+        if (runner->contended_us() > contended_us && is_crowded(runner->contended_us(), watch))
+          crowded_ = true;
+        contended_us = runner->contended_us();
+        if (crowded_ && !alone) alone.lock();
       }
     }
   }
@@ -119,6 +133,8 @@ class GridRunner {
   const uint64_t count_;
   std::atomic<uint64_t> next_ = 0;
   std::mutex mutex_;
+  std::atomic<bool> crowded_ = false;
+  std::mutex crowd_mutex_;
   Stopwatch since_report_;
   std::optional<Finding> stopped_by_;
 };

@@ -3,6 +3,7 @@
 #include <cmath>
 #include <limits>
 
+#include "core/system.h"
 #include "emulator/instructions/access.h"
 #include "emulator/instructions/real.h"
 #include "emulator/instructions/small_float.h"
@@ -17,6 +18,8 @@ void update_lanes(const Instruction& instruction, BlockState& block, uint32_t wa
                   std::byte* base, const LaneOffsets& offsets) {
   const bool contended =
       block.grid.parallel && block.program.sites[instruction.site].space != ptx::Space::Shared;
+  const auto watch = contended ? std::optional(Stopwatch()) : std::nullopt;
+  bool retried = false;
   for (const uint32_t lane : Bits(lanes)) {
     const auto operand = [&](size_t row) {
       return static_cast<T>(block.row<Stored<T>>(instruction.rows[row], warp)[lane]);
@@ -27,11 +30,12 @@ void update_lanes(const Instruction& instruction, BlockState& block, uint32_t wa
       old = cell.load(std::memory_order_relaxed);
       const auto updated = [&] { return static_cast<T>(Update()(old, operand(2), operand(3))); };
       if (!contended) cell.store(updated(), std::memory_order_relaxed);
-      while (contended && !cell.compare_exchange_weak(old, updated(), std::memory_order_relaxed)) {
-      }
+      while (contended && !cell.compare_exchange_weak(old, updated(), std::memory_order_relaxed))
+        retried = true;
     }
     block.row<Stored<T>>(instruction.rows[0], warp)[lane] = to_stored(old);
   }
+  if (watch && retried) block.contended_us += watch->microseconds();
 }
 
 template <class T, class Update>
