@@ -19,12 +19,11 @@ class RaceObserver : public emulator::Observer {
   void warp_synchronized(const emulator::BlockState& /*block*/, uint32_t warp, uint32_t lanes) override {
     order_.synchronize_warp(warp, lanes);
   }
-  // The barrier is a place to signal through, at an address that no memory has.
   void arrived(const emulator::BlockState& block, uint32_t thread, uint32_t barrier) override {
-    order_.release(thread, (block.number * block.counted_barriers.size() + barrier) * 2 + 1);
+    order_.release(thread, address_of(block, barrier));
   }
   void released(const emulator::BlockState& block, uint32_t thread, uint32_t barrier) override {
-    order_.acquire(thread, (block.number * block.counted_barriers.size() + barrier) * 2 + 1);
+    order_.acquire(thread, address_of(block, barrier));
   }
   void fenced(const emulator::BlockState& /*block*/) override { fenced_ = true; }
   // Call once the launch is over.
@@ -51,6 +50,10 @@ class RaceObserver : public emulator::Observer {
     std::array<uint32_t, warp_size> offsets;
   };
 
+  // A counted barrier is a place to signal through, at an address that no memory has.
+  static uint64_t address_of(const emulator::BlockState& block, uint32_t barrier) {
+    return (block.number * block.counted_barriers.size() + barrier) * 2 + 1;
+  }
   bool postpone(const Check& check);
   void stamp_postponed(const emulator::BlockState& block);
   bool is_all_written(const Check& check);

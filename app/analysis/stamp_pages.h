@@ -5,6 +5,7 @@
 #include <oneapi/tbb/spin_mutex.h>
 
 #include <array>
+#include <atomic>
 #include <deque>
 #include <memory>
 #include <vector>
@@ -64,7 +65,9 @@ class PageCursor {
     return page_->at(cell);
   }
 
-  void prefetch(uint64_t cell) const { __builtin_prefetch(table_[cell / StampPage::cells], 1); }
+  void prefetch(uint64_t cell) const {
+    __builtin_prefetch(std::atomic_ref(table_[cell / StampPage::cells]).load(std::memory_order_relaxed), 1);
+  }
 
  private:
   void turn_to(uint64_t number);

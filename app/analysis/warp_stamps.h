@@ -6,8 +6,6 @@
 
 namespace warplens::analysis {
 
-constexpr uint32_t half_warp = warp_size / 2;
-
 // Stamps the consecutive cells of the lanes from `first` on, unless one of them needs a closer look.
 template <uint32_t Lanes>
 struct StampCells {

@@ -15,8 +15,8 @@ namespace {
 // A scalar with this value follows the problem's size.
 constexpr std::string_view follows_size = "n";
 
-const ArrayDefault* find_default(const Kernel& kernel, const Parameter& parameter) {
-  const auto found = std::ranges::find(kernel.arrays, parameter.name, &ArrayDefault::name);
+const ArrayDefault* find_default(const Kernel& kernel, const std::string& name) {
+  const auto found = std::ranges::find(kernel.arrays, name, &ArrayDefault::name);
   return found == kernel.arrays.end() ? nullptr : &*found;
 }
 
@@ -37,7 +37,7 @@ std::string argument_text(const Experiment& experiment, const Parameter& paramet
 }
 
 ArraySpec plan_array(const Experiment& experiment, const Parameter& parameter) {
-  const ArrayDefault* const described = find_default(*experiment.kernel, parameter);
+  const ArrayDefault* const described = find_default(*experiment.kernel, parameter.name);
   ArraySpec array{.name = parameter.name,
                   .type = parameter.type,
                   .channels = std::max(parameter.channels, described != nullptr ? described->channels : 1),
@@ -71,8 +71,8 @@ void share_roles(Plan& plan) {
     if (std::cmp_greater(cell.index, array->count()))
       throw InputError("{} points past the end of {}, which has {}.", name, cell.array,
                        counted(array->count() / array->channels, "element"));
-    const auto described = std::ranges::find(plan.kernel->arrays, name, &ArrayDefault::name);
-    if (described == plan.kernel->arrays.end() || described->role != array->role) array->role = Role::InOut;
+    const ArrayDefault* const described = find_default(*plan.kernel, name);
+    if (described == nullptr || described->role != array->role) array->role = Role::InOut;
   }
 }
 
@@ -141,14 +141,14 @@ Dim3 covering_grid(const Kernel& kernel, uint64_t n, Dim3 block) {
 }
 
 std::string default_argument(const Kernel& kernel, const Parameter& parameter) {
-  if (const ArrayDefault* const described = find_default(kernel, parameter)) return described->fill;
+  if (const ArrayDefault* const described = find_default(kernel, parameter.name)) return described->fill;
   if (parameter.is_array) return "random";
   const auto given = kernel.scalars.find(parameter.name);
   return given != kernel.scalars.end() ? given->second : std::string(follows_size);
 }
 
 Shape expected_shape(const Kernel& kernel, const Parameter& parameter, const Problem& problem) {
-  const ArrayDefault* const described = find_default(kernel, parameter);
+  const ArrayDefault* const described = find_default(kernel, parameter.name);
   Shape shape = !parameter.symbol.empty()                  ? parameter.symbol_shape
                 : described != nullptr && described->shape ? described->shape(problem)
                                                            : Shape(kernel.rank, problem.n);

@@ -10,6 +10,7 @@
 namespace warplens {
 
 constexpr uint32_t all_lanes = ~uint32_t{0};
+constexpr uint32_t half_warp = warp_size / 2;
 constexpr uint32_t most_block_warps = 32;
 
 // The positions of the set bits, for a range-based for.

@@ -6,6 +6,8 @@
 #include <cstdlib>
 #include <new>
 
+#include "core/launch.h"
+
 namespace warplens {
 namespace {
 
@@ -18,7 +20,7 @@ Pages::Pages(size_t bytes, Use use) {
   if (bytes == 0) return;
   // Whole cache lines, so that two cores never share one by accident.
   constexpr size_t line = 128;
-  void* const start = bytes < smallest_mapping ? std::aligned_alloc(line, (bytes + line - 1) / line * line)
+  void* const start = bytes < smallest_mapping ? std::aligned_alloc(line, round_up(bytes, line))
                                                : mmap(nullptr, bytes, PROT_READ | PROT_WRITE,
                                                       MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
   if (start == nullptr || start == MAP_FAILED) throw std::bad_alloc();

@@ -9,6 +9,18 @@
 
 namespace warplens::emulator {
 
+namespace {
+
+[[noreturn]] void overflow(const Instruction& instruction, const BlockState& block, uint32_t thread,
+                           std::string_view when) {
+  block.stop(FindingKind::Trap, instruction.site, thread,
+             fmt::format("{} overflows its stack of {} when it {}.",
+                         capitalized(thread_text({block.number, thread}, block.grid.launch)),
+                         bytes_text(block.program.stack_bytes), when));
+}
+
+}  // namespace
+
 void enter_call(const Instruction& instruction, BlockState& block) {
   const Program& program = block.program;
   const CallSite& call = program.calls[instruction.immediate];
@@ -17,10 +29,8 @@ void enter_call(const Instruction& instruction, BlockState& block) {
     ThreadStack& stack = block.stacks[thread];
     const uint32_t frame = stack_aligned(stack.top);
     if (frame + callee.frame_bytes > program.stack_bytes) {
-      block.stop(FindingKind::Trap, instruction.site, thread,
-                 fmt::format("{} overflows its stack of {} when it calls {}. Check that the recursion ends.",
-                             capitalized(thread_text({block.number, thread}, block.grid.launch)),
-                             bytes_text(program.stack_bytes), ptx::plain_name(callee.source->name)));
+      overflow(instruction, block, thread,
+               "calls " + ptx::plain_name(callee.source->name) + ". Check that the recursion ends");
     }
     std::byte* const memory = block.stack_of(thread);
     for (const FrameCopy& copy : call.arguments) {
@@ -39,12 +49,8 @@ void allocate_on_stack(const Instruction& instruction, BlockState& block) {
     ThreadStack& stack = block.stacks[thread];
     const uint64_t bytes = block.read({instruction.rows[1], 8}, thread);
     const uint32_t start = stack_aligned(stack.top);
-    if (bytes > block.program.stack_bytes - start) {
-      block.stop(FindingKind::Trap, instruction.site, thread,
-                 fmt::format("{} overflows its stack of {} when it asks alloca for {}.",
-                             capitalized(thread_text({block.number, thread}, block.grid.launch)),
-                             bytes_text(block.program.stack_bytes), bytes_text(bytes)));
-    }
+    if (bytes > block.program.stack_bytes - start)
+      overflow(instruction, block, thread, "asks alloca for " + bytes_text(bytes));
     block.write({instruction.rows[0], 8}, thread, block.local.base + start);
     stack.top = start + static_cast<uint32_t>(bytes);
   });

@@ -8,12 +8,12 @@
 
 namespace warplens::emulator {
 
-// Both kinds of handler find their call site in the instruction's immediate.
 // A frame starts at such an offset, and ends with its last variable, so that an overrun is seen at once.
 constexpr uint32_t stack_aligned(uint32_t offset) {
   return static_cast<uint32_t>(round_up(offset, 16));
 }
 
+// This and the builtins find their call site in the instruction's immediate.
 void enter_call(const Instruction& instruction, BlockState& block);
 // The memory lasts until the function returns.
 void allocate_on_stack(const Instruction& instruction, BlockState& block);

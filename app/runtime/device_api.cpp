@@ -66,8 +66,15 @@ cudaError_t wait() {
   return api([](Runtime& runtime) { runtime.synchronize(); });
 }
 
+void require_event(cudaEvent_t event) {
+  require(event != nullptr, cudaErrorInvalidResourceHandle);
+}
+
 cudaError_t wait_for(cudaEvent_t event) {
-  return event != nullptr ? wait() : api([](Runtime&) { require(false, cudaErrorInvalidResourceHandle); });
+  return api([&](Runtime& runtime) {
+    require_event(event);
+    runtime.synchronize();
+  });
 }
 
 cudaError_t new_stream(cudaStream_t* stream, unsigned flags) {
@@ -132,7 +139,11 @@ cudaError_t cudaGetDeviceFlags(unsigned* flags) {
   return answer(flags, cudaDeviceMapHost);
 }
 cudaError_t cudaDeviceCanAccessPeer(int* can, int device, int peer) {
-  return device == 0 && peer == 0 ? answer(can, 0) : cudaSetDevice(device | peer);
+  return api([&](Runtime&) {
+    require(device == 0 && peer == 0, cudaErrorInvalidDevice);
+    require(can != nullptr);
+    *can = 0;
+  });
 }
 cudaError_t cudaDeviceGetCacheConfig(cudaFuncCache* preference) {
   return answer(preference, cudaFuncCachePreferNone);
@@ -200,7 +211,7 @@ cudaError_t cudaEventQuery(cudaEvent_t event) {
   return wait_for(event);
 }
 cudaError_t cudaStreamWaitEvent(cudaStream_t /*stream*/, cudaEvent_t event, unsigned /*flags*/) {
-  return api([&](Runtime&) { require(event != nullptr, cudaErrorInvalidResourceHandle); });
+  return api([&](Runtime&) { require_event(event); });
 }
 
 cudaError_t cudaStreamCreate(cudaStream_t* stream) {
@@ -262,7 +273,7 @@ cudaError_t cudaEventCreate(cudaEvent_t* event) {
 }
 cudaError_t cudaEventDestroy(cudaEvent_t event) {
   return api([&](Runtime&) {
-    require(event != nullptr, cudaErrorInvalidResourceHandle);
+    require_event(event);
     delete event;
   });
 }
@@ -270,7 +281,7 @@ cudaError_t cudaEventDestroy(cudaEvent_t event) {
 cudaError_t cudaEventRecord(cudaEvent_t event, cudaStream_t /*stream*/) {
   static const warplens::Stopwatch clock;
   return api([&](Runtime&) {
-    require(event != nullptr, cudaErrorInvalidResourceHandle);
+    require_event(event);
     event->recorded_us = clock.microseconds();
   });
 }

@@ -50,8 +50,7 @@ std::optional<std::string> InFlight::mistake_at(const void* address) const {
     if (address < stretch.bytes.data() || address >= stretch.bytes.data() + stretch.bytes.size()) continue;
     return fmt::format(
         "Host code uses {} while {} may still be writing it. The host does not wait for the GPU by itself: "
-        "call "
-        "cudaDeviceSynchronize() first.",
+        "call cudaDeviceSynchronize() first.",
         stretch.region->name, stretch.writer);
   }
   return std::nullopt;

@@ -174,6 +174,20 @@ bool may_signal_host(const emulator::Program& program) {
          });
 }
 
+// What every launch of a kernel needs, and none changes.
+struct KernelFacts {
+  std::string name;
+  std::vector<std::string> parameters;
+  bool signals_host = false;
+};
+
+const KernelFacts& facts_of(const emulator::Program& program) {
+  static auto& known = *new std::map<const emulator::Program*, KernelFacts>;
+  if (const auto found = known.find(&program); found != known.end()) return found->second;
+  return known[&program] = {ptx::plain_name(program.kernel().source->name), parameter_names(program),
+                            may_signal_host(program)};
+}
+
 cudaError_t launch_kernel(const void* function, Configuration configuration, void** values,
                           bool cooperative = false) {
   return api([&](Runtime& runtime) {
@@ -188,9 +202,8 @@ cudaError_t launch_kernel(const void* function, Configuration configuration, voi
           static_cast<const std::byte*>(values[i]),
           static_cast<const std::byte*>(values[i]) + program.kernel().source->parameter(i).size);
     }
-    static auto& known_names = *new std::map<const emulator::Program*, std::vector<std::string>>;
-    const auto& names = (known_names.contains(&program) ? known_names[&program]
-                                                        : known_names[&program] = parameter_names(program));
+    const KernelFacts& facts = facts_of(program);
+    const auto& names = facts.parameters;
     for_each_pointer(runtime, arguments, [&](size_t argument, size_t, emulator::Region& region, uint64_t) {
       if (!names.empty() && arguments[argument].size() == sizeof(uint64_t) && !names[argument].empty())
         region.name = names[argument];
@@ -208,11 +221,10 @@ cudaError_t launch_kernel(const void* function, Configuration configuration, voi
       barrier->initialized.add(0, barrier->size, barrier->size);
       grid.grid_barrier = barrier->base;
     }
-    const std::string writer = ptx::plain_name(kernel.name);
     analysis::Watch watch{runtime.checks, false};
-    if (!may_signal_host(program)) {
+    if (!facts.signals_host) {
       watch.wrote = [&](const emulator::Region& region, uint64_t first, uint64_t end) {
-        if (region.host_visible) runtime.in_flight.add(region, first, end, writer);
+        runtime.in_flight.add(region, first, end, facts.name);
       };
     }
     Observations seen = analysis::observe(grid, watch, {});

@@ -60,8 +60,7 @@ emulator::Region* region_of(Runtime& runtime, const void* pointer) {
 }
 
 bool is_device_only(Runtime& runtime, const void* pointer) {
-  const emulator::Region* const region = region_of(runtime, pointer);
-  return region != nullptr && !region->host_visible;
+  return origin_of(runtime, pointer) == Origin::Device;
 }
 
 void* as_pointer(uint64_t address) {

@@ -5,8 +5,6 @@
 namespace warplens::emulator {
 namespace {
 
-constexpr uint32_t half = warp_size / 2;
-
 // Later blocks most often go on where this one stops. The CPU's own prefetcher misses that, because other
 // arrays and much other work lie between two visits.
 constexpr size_t prefetch_bytes = 2048;
@@ -21,7 +19,7 @@ struct Vector {
 };
 
 template <class T>
-using Half = Vector<T, half>;
+using Half = Vector<T, half_warp>;
 
 // A load's rows are its results and then the address. A store's are the address and then its values.
 template <class Element, bool Loads>
@@ -146,7 +144,7 @@ struct LoadStore : Transfer<Element, Loads> {
     const bool one_cell = Loads && leading[1] == leading[0];
     if (!one_cell && leading[1] - leading[0] != sizeof(Element)) return;
     const Window window = window_at(instruction, block, leading[0]);
-    const Address span = one_cell ? 0 : (half - 1) * sizeof(Element);
+    const Address span = one_cell ? 0 : (half_warp - 1) * sizeof(Element);
     if (window.region == nullptr || window.last < span) return;
     // Small enough to stay in a register.
     constexpr uint32_t width = (Set == Isa::Avx512 ? 64 : 32) / sizeof(Address);
@@ -164,10 +162,10 @@ struct LoadStore : Transfer<Element, Loads> {
       const auto* const addresses = reinterpret_cast<const Address*>(registers + warp * row.warp_stride);
 #pragma GCC unroll 8
       for (uint32_t lane = 0; lane < warp_size; lane += width)
-        differences |=
-            (Addresses::at(addresses + lane) - (steps + lane % half * step)) ^ addresses[lane / half * half];
+        differences |= (Addresses::at(addresses + lane) - (steps + lane % half_warp * step)) ^
+                       addresses[lane / half_warp * half_warp];
       const Address low = addresses[0] + window.bias;
-      const Address high = addresses[half] + window.bias;
+      const Address high = addresses[half_warp] + window.bias;
       highest = std::max({highest, low, high});
       low_bits |= low | high;
       runs.starts[2 * warp] = data + std::min(low, window.last);
@@ -196,7 +194,7 @@ struct LoadStore : Transfer<Element, Loads> {
       const Address* const addresses = block.row<Address>(address_row, warp);
       notify(instruction, block, warp, *runs->region, addresses,
              static_cast<Address>(instruction.immediate - runs->region->base),
-             !runs->one_cell && addresses[half] - addresses[0] == half * sizeof(Element));
+             !runs->one_cell && addresses[half_warp] - addresses[0] == half_warp * sizeof(Element));
       move_halves<false>(instruction, block, 1U << warp, *runs);
     }
     if (!block.observers.empty()) return true;
@@ -220,15 +218,15 @@ struct LoadStore : Transfer<Element, Loads> {
 #pragma GCC unroll 2
         for (size_t part = 0; part < 2; ++part) {
           auto* const cells = reinterpret_cast<Element*>(runs.starts[2 * warp + part]);
-          Words& words =
-              Half<Word>::at(reinterpret_cast<Word*>(values + warp * value_row.warp_stride) + part * half);
+          Words& words = Half<Word>::at(reinterpret_cast<Word*>(values + warp * value_row.warp_stride) +
+                                        part * half_warp);
           if constexpr (!is_shared) __builtin_prefetch(cells + prefetch_bytes / sizeof(Element));
           const Words stored =
               repeats ? Words{} + Word{cells[0]} : __builtin_convertvector(Half<Element>::at(cells), Words);
           Words moved = Loads ? stored : words;
           if constexpr (Blends) {
             constexpr Words lanes{0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15};
-            const Words idle = (Word{block.active.masks[warp] >> (part * half)} >> lanes & 1) - 1;
+            const Words idle = (Word{block.active.masks[warp] >> (part * half_warp)} >> lanes & 1) - 1;
             moved = (moved & ~idle) | ((Loads ? words : stored) & idle);
           }
           if constexpr (Loads) {
@@ -268,9 +266,9 @@ Step step_of(ptx::Type type, ptx::Space space) {
   Step step;
   with_type<uint8_t, uint16_t, uint32_t, uint64_t>({ptx::Type::Kind::Unsigned, type.bits}, [&]<class T>(T) {
     using Shared = LoadStore<T, Loads, uint32_t>;
-    step.inner = vectorized<Shared>();
-    step.run = space == ptx::Space::Shared ? vectorized<typename Shared::Remembered>()
-                                           : vectorized<LoadStore<T, Loads, uint64_t>>();
+    step = space == ptx::Space::Shared
+               ? Step{.run = vectorized<typename Shared::Remembered>(), .inner = vectorized<Shared>()}
+               : Step{.run = vectorized<LoadStore<T, Loads, uint64_t>>()};
   });
   return step;
 }
