@@ -4,6 +4,8 @@
 
 #include <algorithm>
 #include <cstdlib>
+#include <iomanip>
+#include <sstream>
 
 #include "core/numbers.h"
 #include "core/text.h"
@@ -30,9 +32,10 @@ std::vector<std::string> command_for(const DeviceName& device) {
     return {setting("WARPLENS_WORKER", (executable_folder() / "warplens-worker").string().c_str())};
   std::vector<std::string> command;
   const auto add_words = [&](const std::string& text) {
-    for (const std::string_view word : split(text, " ")) {
-      if (!word.empty()) command.emplace_back(word);
-    }
+    // A backslash is part of a path on Windows, so it escapes nothing.
+    constexpr char no_escape = '\0';
+    std::istringstream words(text);
+    for (std::string word; words >> std::quoted(word, '"', no_escape);) command.push_back(word);
   };
   if (device.kind() == DeviceName::Kind::Ssh) {
     add_words("ssh -T " + setting("WARPLENS_SSH_OPTIONS", "") +

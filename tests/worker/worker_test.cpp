@@ -81,14 +81,15 @@ class Remote : public testing::Test {
     folder_.write("sshd", fmt::format("ListenAddress 127.0.0.1:{}\nHostKey {}\nAuthorizedKeysFile "
                                       "{}\nStrictModes no\nPidFile none\nPasswordAuthentication no\n",
                                       port, (folder_ / "host").string(), (folder_ / "user.pub").string()));
-    folder_.write("ssh", fmt::format("Host lab\nHostName 127.0.0.1\nPort {}\nIdentityFile "
-                                     "{}\nUserKnownHostsFile {}\nStrictHostKeyChecking accept-new\n",
-                                     port, (folder_ / "user").string(), (folder_ / "known").string()));
+    const char* const settings = R"(my ssh\settings)";
+    folder_.write(settings, fmt::format("Host lab\nHostName 127.0.0.1\nPort {}\nIdentityFile "
+                                        "{}\nUserKnownHostsFile {}\nStrictHostKeyChecking accept-new\n",
+                                        port, (folder_ / "user").string(), (folder_ / "known").string()));
     server_ = std::make_unique<Process>(
         std::vector<std::string>{"/usr/sbin/sshd", "-D", "-e", "-f", folder_ / "sshd"});
     for (std::string log; log.find("Server listening") == std::string::npos; log += server_->take_errors())
       ASSERT_TRUE(server_->exchange(100)) << log;
-    setenv("WARPLENS_SSH_OPTIONS", ("-F " + (folder_ / "ssh").string()).c_str(), 1);
+    setenv("WARPLENS_SSH_OPTIONS", fmt::format(R"(-F "{}")", (folder_ / settings).string()).c_str(), 1);
     setenv("WARPLENS_REMOTE_WORKER", ("'" + (executable_folder() / "warplens-worker").string() + "'").c_str(),
            1);
   }
