@@ -16,6 +16,8 @@ if(WIN32)
   set(other_system linux)
   set(CMAKE_C_FLAGS_RELEASE "-O2")
   add_compile_definitions(NOMINMAX _WIN32_WINNT=0x0A00)
+  # Otherwise a semaphore of GCC 12 can miss its release, and a thread that is told to stop waits for ever.
+  add_compile_definitions(_GLIBCXX_USE_POSIX_SEMAPHORE)
   # On Windows, GCC does not align the stack for AVX, and yet spills with instructions that need it to be.
   add_compile_options(-Wa,-muse-unaligned-vector-move -Wa,-mbig-obj)
   # It also trusts a call to an inline function to spare the registers that this object's copy spares, though the
