@@ -57,6 +57,7 @@ test_windows() {
   need_for_windows_window
   need_wheels "$cross_folder/windows/toolkit" --platform win_amd64 --only-binary :all: \
     nvidia-cuda-nvrtc==13.0.88 nvidia-cuda-crt==13.0.88 nvidia-cuda-runtime==13.0.96 nvidia-cuda-cccl==13.0.85
+  need_wheels "$cross_folder/windows/cuda-12.0" --platform win_amd64 --only-binary :all: nvidia-cuda-nvcc-cu12==12.0.76
   cross_build windows build-windows warplens-tests
   cross/windows/test build-windows "$cross_folder/windows" "$@"
 }

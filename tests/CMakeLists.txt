@@ -14,7 +14,7 @@ file(GLOB sources CONFIGURE_DEPENDS ${patterns})
 if(WIN32)
   # These build whole programs, or drive Warplens with shell scripts, signals and a pseudo-terminal.
   set(for_linux "runtime/.*" "link/.*" "fetch/.*" platform/process platform/file_output platform/toolkit worker/worker
-                worker/stand_in_driver cli/long_work cli/outputs cli/install backend/gpu_choice gui/monkey gui/project)
+                cli/long_work cli/outputs cli/install backend/gpu_choice gui/monkey gui/project)
   list(JOIN for_linux "|" for_linux)
   list(FILTER sources EXCLUDE REGEX "/tests/(${for_linux})_test")
 else()
@@ -25,17 +25,23 @@ warplens_program(warplens-tests main.cpp emulator/instruction_forms.cpp ${source
 target_link_libraries(warplens-tests PRIVATE warplens_test_support GTest::gmock ${RAPIDCHECK_LIBRARY})
 target_compile_options(warplens-tests PRIVATE -O1)
 add_dependencies(warplens-tests warplens)
-if(CMAKE_CROSSCOMPILING)
-  # The scripts in cross/ run the tests.
-  return()
-endif()
 
 # It lies in a folder of its own, where only a test that names that folder finds it.
 add_library(stand_in_driver MODULE worker/stand_in_driver.cpp)
 target_link_libraries(stand_in_driver PRIVATE warplens_context)
-set_target_properties(stand_in_driver PROPERTIES OUTPUT_NAME cuda SUFFIX .so.1
-                      LIBRARY_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/stand_in_driver")
+set_target_properties(stand_in_driver PROPERTIES LIBRARY_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/stand_in_driver")
+if(WIN32)
+  set_target_properties(stand_in_driver PROPERTIES PREFIX "" OUTPUT_NAME nvcuda)
+  target_link_options(stand_in_driver PRIVATE -Wl,--export-all-symbols)
+else()
+  set_target_properties(stand_in_driver PROPERTIES OUTPUT_NAME cuda SUFFIX .so.1)
+endif()
 add_dependencies(warplens-tests stand_in_driver)
+
+if(CMAKE_CROSSCOMPILING)
+  # The scripts in cross/ run the tests.
+  return()
+endif()
 
 file(GLOB sources CONFIGURE_DEPENDS "bench/*.cpp")
 add_executable(warplens-bench ${sources})

@@ -1,4 +1,4 @@
-// A libcuda.so.1 for the tests, with a small laptop's GPU behind it. It has only entry points that CUDA 12.0
+// A CUDA driver for the tests, with a small laptop's GPU behind it. It has only entry points that CUDA 12.0
 // has, refuses PTX that is newer than its version, and runs launches on the emulator. It does not include
 // cuda.h, which would rename the functions to their newest versions. It is set up by variables:
 //
@@ -16,6 +16,7 @@
 
 #include "context/emulated_context.h"
 #include "platform/files.h"
+#include "platform/process.h"
 
 namespace {
 
@@ -69,10 +70,12 @@ std::string setting(const char* name) {
 // Returns its complaints, if it has any.
 std::string assemble(std::string_view ptx) {
   const std::string stem = setting("STAND_IN_FOLDER") + "/module";
-  std::ofstream(stem + ".ptx") << ptx;
-  const std::string command =
-      fmt::format("'{0}' -arch=sm_75 '{1}.ptx' -o '{1}.cubin' 2>'{1}.log'", setting("STAND_IN_PTXAS"), stem);
-  if (std::system(command.c_str()) == 0) return "";
+  const std::string assembled = stem + ".cubin";
+  warplens::write_file(stem + ".ptx", ptx);
+  std::filesystem::remove(assembled);
+  warplens::run_tool_into(stem + ".log",
+                          {setting("STAND_IN_PTXAS"), "-arch=sm_75", stem + ".ptx", "-o", assembled}, {});
+  if (std::filesystem::exists(assembled)) return "";
   return "ptxas failed: " + warplens::read_file(stem + ".log", 1 << 20);
 }
 
@@ -290,7 +293,8 @@ Result cuLaunchKernel(void* function, unsigned grid_x, unsigned grid_y, unsigned
     const auto* const value = static_cast<const std::byte*>(arguments[i]);
     call.arguments.emplace_back(value, value + kernel.parameter(i).size);
   }
-  std::ofstream(setting("STAND_IN_FOLDER") + "/launches", std::ios::app) << kernel.name << '\n';
+  std::ofstream(setting("STAND_IN_FOLDER") + "/launches", std::ios::app | std::ios::binary)
+      << kernel.name << '\n';
   card().queued.emplace_back([&program, call] {
     constexpr double ms_per_instruction = 1e-3;
     const auto seen = card().context.launch(program, call, {.checks = warplens::Checks::Bounds}, {});
