@@ -11,6 +11,7 @@
 #include "platform/shared_library.h"
 #include "platform/toolkit.h"
 #include "ptx/file_names.h"
+#include "ptx/module.h"
 
 namespace warplens::cuda {
 namespace {
@@ -77,6 +78,7 @@ class Nvrtc {
     Made made{.log = text_from(WARPLENS_NVRTC(nvrtcGetProgramLogSize), WARPLENS_NVRTC(nvrtcGetProgramLog))};
     if (result == NVRTC_SUCCESS) {
       made.ptx = text_from(WARPLENS_NVRTC(nvrtcGetPTXSize), WARPLENS_NVRTC(nvrtcGetPTX));
+      if (sizeof(long) == sizeof(int32_t)) made.ptx += ptx::narrow_long_mark;
       if (request.wants_machine_code)
         made.machine_code = bytes_from(WARPLENS_NVRTC(nvrtcGetCUBINSize), WARPLENS_NVRTC(nvrtcGetCUBIN));
     }

@@ -31,6 +31,7 @@ class BuiltinCall {
     }
   }
   std::optional<uint32_t> printf_bytes() const { return call_.printf_bytes; }
+  bool has_narrow_long() const { return call_.has_narrow_long; }
   std::string text_at(uint64_t address) const {
     const auto bytes = block.bytes_from(address, thread);
     if (bytes.empty()) return "(null)";
@@ -128,6 +129,12 @@ class PrintfArguments {
   uint32_t count_ = 0;
 };
 
+bool asks_for_64_bits(const BuiltinCall& call, std::string_view flags) {
+  const auto longs = std::ranges::count(flags, 'l');
+  if (longs == 1) return !call.has_narrow_long();
+  return longs > 1 || flags.find_first_of("zjt") != std::string_view::npos;
+}
+
 // `field` runs from a % to its conversion, as in "%-8.3f".
 void print_field(const BuiltinCall& call, std::string_view field, PrintfArguments& arguments,
                  CallText& printed) {
@@ -138,7 +145,7 @@ void print_field(const BuiltinCall& call, std::string_view field, PrintfArgument
     if (flag != '*' && std::strchr("lzjt", flag) == nullptr) specification += flag;
   }
   const char conversion = field.back();
-  const bool wide = flags.find_first_of("lzjt") != std::string_view::npos && conversion != 'c';
+  const bool wide = asks_for_64_bits(call, flags) && conversion != 'c';
   const bool is_integer = std::strchr("diouxXc", conversion) != nullptr;
   if (is_integer && wide) {
     printed.add_field(specification + "ll" + conversion, arguments.next<int64_t>(field));

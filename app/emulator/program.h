@@ -145,7 +145,8 @@ struct CallSite {
   bool is_builtin = false;
   bool allocates = false;                // malloc or free
   std::optional<uint32_t> printf_bytes;  // of the arguments after the format, where they are known
-  std::vector<FrameCopy> arguments;      // both are empty where the values pass in registers
+  bool has_narrow_long = false;
+  std::vector<FrameCopy> arguments;  // both are empty where the values pass in registers
   std::vector<FrameCopy> results;
   std::vector<Register> saved;  // what the caller needs afterwards, if the call may come back to its function
 };

@@ -123,12 +123,17 @@ struct Function {
   const Declaration* find(std::string_view symbol, uint32_t scope) const;
 };
 
+// PTX does not say how wide a long was to its compiler, and printf must know. So Warplens ends the PTX that
+// it compiles on Windows with this line, which travels with it to other systems.
+constexpr std::string_view narrow_long_mark = "\n// A long has 32 bits.\n";
+
 struct Module {
   std::vector<Function> functions;
   std::vector<Variable> variables;
   std::map<uint32_t, std::string> files;
   std::vector<Location> locations;
   std::map<std::string, Bytes, std::less<>> sections;
+  bool has_narrow_long = false;
 
   const Function* find_function(std::string_view name) const;
   // The innermost line in the user's own files. Code inlined from the toolkit counts as its call.

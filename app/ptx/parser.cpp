@@ -226,7 +226,9 @@ class Parser {
 }  // namespace
 
 Module parse(std::string_view text) {
-  return Parser(text).parse_module();
+  Module module = Parser(text).parse_module();
+  module.has_narrow_long = text.ends_with(narrow_long_mark);
+  return module;
 }
 
 }  // namespace warplens::ptx

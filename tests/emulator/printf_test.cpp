@@ -19,6 +19,12 @@ TEST(PrintfArguments, ThatAreMissingAreFound) {
   });
 }
 
+TEST(PrintfArguments, AreAsWideAsTheirTypesOnThisSystem) {
+  const ResultPtr result = run_case(
+      {.body = R"(printf("%ld %lu %lld %zu %d", -5l, 6ul, -1ll << 40, sizeof(int), 7);)", .threads = 1});
+  EXPECT_EQ(result->observations->printed, "-5 6 -1099511627776 4 7");
+}
+
 TEST(PrintfArguments, ThatFitRaiseNoAlarm) {
   expect_cases({
       {.body = R"(printf("100%%\n"); printf("%d\n", t, t);)"},

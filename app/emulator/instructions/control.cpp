@@ -96,8 +96,10 @@ void emit_call(Decoder& d, const CallOperands& operands, const ptx::Function& fu
     program.needs_one_core = true;
     call.allocates = function.name == "malloc" || function.name == "free";
     if (call.allocates) program.allocates = true;
-    if (function.name == "vprintf")
+    if (function.name == "vprintf") {
       call.printf_bytes = printf_argument_bytes(*builder.function().source, *builder.site().statement);
+      call.has_narrow_long = builder.module().source().has_narrow_long;
+    }
     program.calls.push_back(std::move(call));
     builder.emit_step({.run = builtin, .immediate = number});
     // It never returns, which makes it a way out of a loop.
