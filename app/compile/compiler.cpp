@@ -317,6 +317,8 @@ Compilation Compiler::without_faulty_host_code(const SourceFile& source, const P
   }
   Compilation compilation = read_reply(reply, source, wanted, prepared.headers, control);
   if (compilation.kernels.empty()) return failed;
+  // NVRTC refuses sound host code too, so only nvcc can find fault with it.
+  if (lacks_nvcc_) return compilation;
   note_omission(compilation, {.file = error->file, .line = error->line},
                 "The whole file does not compile, so only what its kernels need is used. The first error: " +
                     error->message);
@@ -355,6 +357,7 @@ Compilation Compiler::compile_settled(const SourceFile& source, const PreparedSo
     if (!whole.kernels.empty() || (has_failed && has_compile_error(whole))) return whole;
   } catch (const DeviceUnavailable&) {
     // With no nvcc, NVRTC's word stands.
+    lacks_nvcc_ = true;
   }
   return compilation;
 }

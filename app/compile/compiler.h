@@ -65,6 +65,7 @@ class Compiler {
   std::optional<CompileRequest> last_request_;
   CompileReply last_reply_;
   std::set<std::string> needing_nvcc_;  // by name; NVRTC's errors are not theirs
+  bool lacks_nvcc_ = false;
 };
 
 }  // namespace warplens

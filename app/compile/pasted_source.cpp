@@ -12,6 +12,7 @@
 #include "compile/source_scan.h"
 #include "core/error.h"
 #include "core/text.h"
+#include "platform/toolkit.h"
 #include "ptx/file_names.h"
 
 namespace warplens {
@@ -115,8 +116,16 @@ bool is_kept_for_nvrtc(const IncludeTarget& header) {
   return is_library_for_nvrtc(header.name) || (header.quoted && !is_library_for_host(header.name));
 }
 
+// cuRAND is a package of its own, which the fetched compiler and some toolkits are without.
+bool is_of_absent_curand(const std::string& header) {
+  if (header != "curand_kernel.h") return false;
+  const std::optional<NvrtcFiles> nvrtc = look_for_nvrtc();
+  std::error_code unknown;
+  return nvrtc && !exists(nvrtc->headers / header, unknown);
+}
+
 bool is_installed(const std::string& header) {
-  if (!stays_in_its_folder(header)) return false;
+  if (!stays_in_its_folder(header) || is_of_absent_curand(header)) return false;
   std::error_code unknown;
   return is_library_for_nvrtc(header) || std::filesystem::exists("/usr/include/" + header, unknown) ||
          starts_with_any(header, {"cuda.h", "cuda_runtime", "cublas", "cub/", "thrust/"});
@@ -367,6 +376,8 @@ class Preparation {
       return "";
     }
     if (!stays_in_its_folder(name)) return fmt::format("#error cannot open source file \"{}\"", name);
+    if (keep_ == Keep::DeviceCode && is_of_absent_curand(name))
+      return "#error This compiler came without cuRAND. Install the CUDA Toolkit, which has curand_kernel.h.";
     if (keep_ == Keep::DeviceCode && name == "cub/cub.cuh") {
       prepared_.request.headers[name] = cub_for_kernels;
       prepared_.is_partial = true;

@@ -87,12 +87,10 @@ std::optional<NvrtcFiles> nvrtc_in(const std::filesystem::path& root) {
   return std::nullopt;
 }
 
-DeviceUnavailable no_compiler_for(std::string_view purpose, std::string_view easiest_way = "") {
-  return DeviceUnavailable{
-      fmt::format("{} needs NVIDIA's compiler, which is not installed. {}The CUDA Toolkit has it, and so do "
-                  "NVIDIA's wheels: run `pip install --target DIR \"cuda-toolkit[nvcc,nvrtc,cccl]==13.0.*\"` "
-                  "and set CUDA_HOME to DIR/nvidia/cu13. The built-in kernels work without it.",
-                  purpose, easiest_way)};
+DeviceUnavailable no_compiler_for(std::string_view purpose, std::string_view remedy) {
+  return DeviceUnavailable{fmt::format(
+      "{} needs NVIDIA's compiler, which is not installed. {} The built-in kernels work without it.", purpose,
+      remedy)};
 }
 
 }  // namespace
@@ -104,7 +102,9 @@ std::filesystem::path find_in_toolkit(std::initializer_list<std::string_view> fi
       if (const auto found = file_in(root, file)) return *found;
     }
   }
-  throw no_compiler_for(purpose);
+  throw no_compiler_for(purpose,
+                        "The CUDA Toolkit has it, and so do NVIDIA's wheels: run `pip install --target DIR "
+                        "\"cuda-toolkit[nvcc,nvrtc,cccl]==13.0.*\"` and set CUDA_HOME to DIR/nvidia/cu13.");
 }
 
 std::optional<NvrtcFiles> look_for_nvrtc() {
@@ -123,8 +123,9 @@ std::optional<NvrtcFiles> look_for_nvrtc() {
 
 NvrtcFiles find_nvrtc() {
   if (const auto found = look_for_nvrtc()) return *found;
-  throw no_compiler_for("Compiling your own kernel",
-                        "`warplens compiler --fetch` downloads it, as does the window's menu. ");
+  throw no_compiler_for(
+      "Compiling your own kernel",
+      "Download it from the window's menu, or with the command: warplens compiler --fetch.");
 }
 
 std::filesystem::path fetched_compiler_folder() {

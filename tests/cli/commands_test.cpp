@@ -56,7 +56,7 @@ TEST(CommandLine, WithoutACompilerOnlyOwnKernelsAreRefused) {
   const Folder folder;
   const std::vector<std::string> hidden{"WARPLENS_TOOLKIT=" + (folder / "none").string()};
   EXPECT_THAT(cli({"run", folder.write("k.cu", "__global__ void k() {}")}, "", hidden).errors,
-              HasSubstr("pip install"));
+              HasSubstr("warplens compiler --fetch"));
   EXPECT_EQ(cli({"run", "square"}, "", hidden).status, 0);
 }
 

@@ -3,6 +3,7 @@
 
 #include <gmock/gmock.h>
 
+#include "platform/files.h"
 #include "support.h"
 
 namespace warplens::test {
@@ -62,6 +63,30 @@ TEST_F(Toolkits, AreFoundAsCondaLaysThemOut) {
   create_directories(root / "include");
   link_headers(root / conda_headers);
   expect_headers_in(root / conda_headers);
+}
+
+TEST_F(Toolkits, OneWithoutCurandRefusesOnlyKernelsThatUseIt) {
+  link_libraries(root / "lib");
+  create_directories(root / "include");
+  write_file(root / "include/cuda_fp16.h", "");
+  const auto run_with = [&](const std::string& body) {
+    const auto source =
+        folder.write("k.cu", "#include <curand_kernel.h>\n__global__ void k() {" + body + "}");
+    return command({"run", source.string(), "--device", "emulator"});
+  };
+  EXPECT_EQ(run_with("").status, 0);
+  EXPECT_THAT(run_with("curandState state;").errors, HasSubstr("This compiler came without cuRAND"));
+}
+
+TEST_F(Toolkits, OneWithoutNvccFindsNoFaultWithSoundHostCode) {
+  link_libraries(root / "lib");
+  const auto source = folder.write("k.cu", R"(#include <algorithm>
+    void fill(int* values) { std::generate(values, values + 4, [] { return 1; }); }
+    const int largest = std::max({1, 2, 3});
+    __global__ void k() {})");
+  const Outcome outcome = command({"run", source.string(), "--device", "emulator"});
+  EXPECT_EQ(outcome.status, 0);
+  EXPECT_THAT(outcome.output + outcome.errors, testing::Not(HasSubstr("does not compile")));
 }
 
 TEST_F(Toolkits, OneWithNoHeadersServesUntilOneIsFetched) {
