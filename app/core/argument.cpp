@@ -28,6 +28,13 @@ Argument::Argument(std::string typed) : text_(std::move(typed)) {
   if (plus != std::string_view::npos) offset_ = trimmed(text.substr(plus + 1));
 }
 
+std::string Argument::file() const {
+  const std::string path = text_.substr(1);
+  // Windows puts a copied path in quotes.
+  const bool is_quoted = path.size() > 1 && path.starts_with('"') && path.ends_with('"');
+  return is_quoted ? path.substr(1, path.size() - 2) : path;
+}
+
 Argument Argument::with_contents(ArraySpec contents) const {
   Argument loaded = *this;
   loaded.contents_ = std::make_shared<const ArraySpec>(std::move(contents));

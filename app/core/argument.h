@@ -41,7 +41,7 @@ class Argument {
 
   // For a file: its path, and what it held when it was chosen. Runs, sweeps and saved files all use those
   // same contents, which are null until the file has been read.
-  std::string file() const { return text_.substr(1); }
+  std::string file() const;
   const std::shared_ptr<const ArraySpec>& contents() const { return contents_; }
   Argument with_contents(ArraySpec contents) const;
 

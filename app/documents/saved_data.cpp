@@ -22,8 +22,8 @@ constexpr std::array<SavedArguments, 2> saved_arguments{
     {{.member = &Setup::arguments, .key = "arguments", .data_key = "data"},
      {.member = &Setup::expected, .key = "expected", .data_key = "expected_data"}}};
 
-std::string without_folder(std::string_view argument) {
-  return "@" + std::filesystem::path(trimmed(argument).substr(1)).filename().string();
+std::string without_folder(const Argument& argument) {
+  return "@" + std::filesystem::path(argument.file()).filename().string();
 }
 
 Json data_json(const ArraySpec& array) {
@@ -120,7 +120,7 @@ Json save_setup(const Experiment& experiment) {
         throw InputError("With {} the loaded data takes {}, and a saved file holds at most {}.", name,
                          bytes_text(bytes), bytes_text(most_saved_data_bytes));
       }
-      json[kind.key][name] = without_folder(argument.text());
+      json[kind.key][name] = without_folder(argument);
       json[kind.data_key][name] = data_json(*data);
     }
   }

@@ -10,6 +10,7 @@
 #include "core/error.h"
 #include "core/numbers.h"
 #include "core/text.h"
+#include "formats/toml_mistake.h"
 
 namespace warplens {
 namespace {
@@ -111,7 +112,7 @@ toml::table card_table(std::string_view text) {
   try {
     return toml::parse(text);
   } catch (const toml::parse_error& error) {
-    throw InputError("Line {}: This is not valid TOML. {}.", error.source().begin.line, error.description());
+    throw InputError("Line {}: {}", error.source().begin.line, toml_mistake(error));
   }
 }
 

@@ -6,6 +6,7 @@
 #include "core/numbers.h"
 #include "core/text.h"
 #include "formats/sheet_toml.h"
+#include "formats/toml_mistake.h"
 
 namespace warplens {
 namespace {
@@ -426,8 +427,7 @@ toml::table parse_sheet_toml(std::string_view source, const SheetPlace& place) {
     return toml::parse(text);
   } catch (const toml::parse_error& error) {
     const int line = place.first_line + static_cast<int>(error.source().begin.line) - 1;
-    throw SheetError(std::clamp(line, place.first_line, place.last_line),
-                     fmt::format("This is not valid TOML. {}.", error.description()));
+    throw SheetError(std::clamp(line, place.first_line, place.last_line), toml_mistake(error));
   }
 }
 

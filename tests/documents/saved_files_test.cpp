@@ -51,6 +51,16 @@ TEST(Documents, HoldTheirOwnKernelAndDataButNoConnection) {
   EXPECT_THAT(values_of(*run(opened.kernel, opened.setup), "a"), testing::ElementsAre(2, 3, 4, 5));
 }
 
+TEST(Documents, HoldDataWhosePathWasPastedWithItsQuotes) {
+  const Folder folder;
+  const std::string data = fmt::format(R"(@"{}")", folder.write("my data.csv", "1,2\n").string());
+  save_document(folder / "k.warplens", {{compile("__global__ void k(int* a) { a[threadIdx.x] += 1; }"),
+                                         {.block = Dim3{2}, .grid = Dim3{1}, .arguments = {{"a", data}}}}});
+  const Experiment opened = open_document(folder / "k.warplens").experiment;
+  EXPECT_EQ(opened.setup.arguments.at("a").text(), "@my data.csv");
+  EXPECT_THAT(values_of(*run(opened.kernel, opened.setup), "a"), testing::ElementsAre(2, 3));
+}
+
 TEST(Documents, KeepThatTemplateArgumentsAreAGuess) {
   const Folder folder;
   const std::string source = "template <int Step> __global__ void k(int* a) { a[threadIdx.x] = Step; }";

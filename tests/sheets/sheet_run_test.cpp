@@ -129,6 +129,7 @@ launch = [{ block = ["K"], grid = [1], args = ["index", "all + K", "null", "out"
 TEST(Sheets, ShowTheirMistakesOnTheirLine) {
   const std::vector<std::tuple<std::string, std::string, int, std::string>> mistakes{
       {"n = 20", "n = ", 5, "not valid TOML"},
+      {"n = 20", "n = 20 # caf\xe9 au lait", 5, "Save the file as UTF-8"},
       {"n = 20", "n = \"n + 1\"", 5, "circle"},
       {"fill = \"random\"", "fil = \"random\"", 11, "no key \"fil\""},
       {"\"random\"", "\"rnd\"", 11, "no way to fill"},
