@@ -20,10 +20,14 @@ namespace warplens::gui {
 
 QMenu* MainWindow::make_menu() {
   auto* const menu = new QMenu(this);
-  const auto add = [&](const QString& text, const QKeySequence& keys, const std::function<void()>& work) {
-    QAction* const action = menu->addAction(text, keys, this, [this, work] { attempt(work); });
+  const auto add_to = [this](QMenu* into, const QString& text, const QKeySequence& keys,
+                             const std::function<void()>& work) {
+    QAction* const action = into->addAction(text, keys, this, [this, work] { attempt(work); });
     addAction(action);
     return action;
+  };
+  const auto add = [&](const QString& text, const QKeySequence& keys, const std::function<void()>& work) {
+    return add_to(menu, text, keys, work);
   };
   const auto with_file = [this](const QString& title, const QString& filter,
                                 const std::function<void(const std::string&)>& use) {
@@ -37,9 +41,9 @@ QMenu* MainWindow::make_menu() {
     action->setCheckable(true);
     connect(menu, &QMenu::aboutToShow, action, [=] { action->setChecked(is_on()); });
   };
-  const auto change = [this](auto edit) {
+  const auto change = [this](auto alter) {
     Experiment experiment = session_.experiment();
-    edit(experiment);
+    alter(experiment);
     session_.set_experiment(experiment);
   };
 
@@ -105,25 +109,28 @@ QMenu* MainWindow::make_menu() {
   add("Do an exercise", {}, [this] { exercise_->open_next(); });
   add("Export a student's copy…", {}, [this] { export_student_copy(); });
   menu->addSeparator();
-  add("Find…", QKeySequence::Find, [this] { source_->find_bar().open(false); });
-  add("Replace…", Qt::CTRL | Qt::Key_H, [this] { source_->find_bar().open(true); });
-  add("Comment or uncomment lines", Qt::CTRL | Qt::Key_Slash, [this] { source_->editor().toggle_comment(); });
-  add("Copy the picture", QKeySequence::Copy, [this] { copy_figure(); });
-  menu->addSeparator();
-  add("Undo launch change", QKeySequence::Undo, [this] { session_.undo(); });
-  add("Redo", Qt::CTRL | Qt::SHIFT | Qt::Key_Z, [this] { session_.redo(); });
-  menu->addSeparator();
-  add("Pin this run as the baseline", Qt::CTRL | Qt::Key_B, [this] {
+  // With these in menus of their own, the menu fits a laptop's screen.
+  QMenu* const edit = menu->addMenu("Edit");
+  add_to(edit, "Find…", QKeySequence::Find, [this] { source_->find_bar().open(false); });
+  add_to(edit, "Replace…", Qt::CTRL | Qt::Key_H, [this] { source_->find_bar().open(true); });
+  add_to(edit, "Comment or uncomment lines", Qt::CTRL | Qt::Key_Slash,
+         [this] { source_->editor().toggle_comment(); });
+  add_to(edit, "Copy the picture", QKeySequence::Copy, [this] { copy_figure(); });
+  edit->addSeparator();
+  add_to(edit, "Undo launch change", QKeySequence::Undo, [this] { session_.undo(); });
+  add_to(edit, "Redo", Qt::CTRL | Qt::SHIFT | Qt::Key_Z, [this] { session_.redo(); });
+  QMenu* const pins = menu->addMenu("Baseline");
+  add_to(pins, "Pin this run as the baseline", Qt::CTRL | Qt::Key_B, [this] {
     Sweeps::Baseline baseline{.sweeps = sweeps_.finished()};
     if (const Sweep* const shown = charts_->view().shown_sweep())
       baseline.sweeps[std::string(charts_->view().chart().sweep->name)] = *shown;
     if (!session_.history().empty()) baseline.run = session_.history().back();
     sweeps_.set_baseline(baseline);
   });
-  add("Pin a saved file as the baseline…", {}, [=, this] {
+  add_to(pins, "Pin a saved file as the baseline…", {}, [=, this] {
     with_file("Baseline", "Warplens files (*.warplens)", [this](const std::string& path) { pin_file(path); });
   });
-  add("Remove the baseline", {}, [this] { sweeps_.set_baseline({}); });
+  add_to(pins, "Remove the baseline", {}, [this] { sweeps_.set_baseline({}); });
   menu->addSeparator();
   toggle(
       "Flush the L2 cache before timing", {}, [this] { return session_.experiment().cache == Cache::Cold; },

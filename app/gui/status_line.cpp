@@ -22,8 +22,8 @@ void add_new_fault(std::vector<Finding>& findings, const Finding& finding) {
 
 StatusLine::StatusLine(Session& session, Sweeps& sweeps)
     : session_(session),
-      text_(make_label("", "small")),
-      findings_(make_label("", "error")),
+      text_(make_eliding_label("small")),
+      findings_(make_eliding_label("error")),
       stage_(make_label("", "small")),
       progress_(new QProgressBar),
       busy_(make_frame("", line_up<QHBoxLayout>({stage_, progress_,
@@ -36,10 +36,7 @@ StatusLine::StatusLine(Session& session, Sweeps& sweeps)
   progress_->setTextVisible(false);
   progress_->setFixedWidth(160);
   auto* const row = line_up<QHBoxLayout>({text_, findings_, busy_}, 8, {16, 0, 12, 2});
-  for (QLabel* const label : {text_, findings_}) {
-    label->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Preferred);
-    row->setStretchFactor(label, 1);
-  }
+  for (QLabel* const label : {text_, findings_}) row->setStretchFactor(label, 1);
   row->addStrut(busy_->sizeHint().height());
   setLayout(row);
   show_work();

@@ -4,6 +4,7 @@
 #include <QKeyEvent>
 #include <QScrollArea>
 #include <QStyle>
+#include <QStylePainter>
 #include <QStyledItemDelegate>
 
 namespace warplens::gui {
@@ -27,6 +28,21 @@ QLabel* make_label(const QString& text, const char* kind, bool wraps) {
   label->setProperty("kind", kind);
   label->setWordWrap(wraps);
   if (wraps) label->setMinimumWidth(40);
+  return label;
+}
+
+QLabel* make_eliding_label(const char* kind) {
+  class ElidingLabel : public QLabel {
+    void paintEvent(QPaintEvent* /*event*/) override {
+      const QString shown = fontMetrics().elidedText(text(), Qt::ElideRight, contentsRect().width());
+      QStylePainter(this).drawItemText(contentsRect(), static_cast<int>(alignment()), palette(), isEnabled(),
+                                       shown, foregroundRole());
+    }
+  };
+  auto* const label = new ElidingLabel;
+  label->setTextFormat(Qt::PlainText);
+  label->setProperty("kind", kind);
+  label->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Preferred);
   return label;
 }
 

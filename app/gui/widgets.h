@@ -16,6 +16,8 @@ namespace warplens::gui {
 
 // `kind` chooses a style of resources/theme.qss. A label's text is never taken for markup.
 QLabel* make_label(const QString& text, const char* kind = "", bool wraps = false);
+// One line, which ends in "…" where it is longer than the room that it gets.
+QLabel* make_eliding_label(const char* kind);
 void set_kind(QWidget* widget, const char* kind);
 QPushButton* make_button(const QString& text, const std::function<void()>& clicked, const char* kind = "");
 QLineEdit* make_field(const QString& name, const QString& placeholder = "");

@@ -50,16 +50,19 @@ void FlowLayout::arrange(const Plan& plan, const QRectF& whole) {
 
   constexpr double ruler = 17;
   const double room = whole.height() - 2 * ruler - 18;
-  const double row_height =
-      std::clamp(room * 0.42 / static_cast<double>(std::max<size_t>(3, rows.size())), 14.0, 40.0);
   const double band_height = std::clamp(room * 0.27, 36.0, 104.0);
+  // On a low screen the gaps give way, before a cell's outline comes to cut its digits.
+  constexpr double least_gap = 4;
+  const auto row_count = static_cast<double>(std::max<size_t>(1, rows.size()));
+  const double least_height = std::clamp((room - band_height - 2 * least_gap) / row_count, 14.0, 22.0);
+  const double row_height = std::clamp(room * 0.42 / std::max(3.0, row_count), least_height, 40.0);
   // The boxes of a struct's fields hold a name above the value.
   const auto height_of = [&](const Row& row) {
     return row.structure.empty() ? row_height : std::max(row_height, 34.0);
   };
   double spare = room - band_height;
   for (const Row& row : rows) spare -= height_of(row);
-  const double gap = std::clamp(spare / 2, 4.0, 84.0);
+  const double gap = std::clamp(spare / 2, least_gap, 84.0);
   double y = whole.top() + ruler + std::max(0.0, spare / 2 - gap);
   const auto stack = [&](Row& row) {
     row.area = {area.left(), y, area.width(), height_of(row)};
