@@ -38,6 +38,28 @@ InstallDirRegKey HKCU "${UNINSTALL_KEY}" InstallLocation
   System::Call "shell32::SHChangeNotify(i 0x08000000, i 0, p 0, p 0)"
 !macroend
 
+; Windows keeps the files of a program that runs, so going on would leave half an installation.
+!macro AwaitClosed program
+  ${Do}
+    ClearErrors
+    ${If} ${FileExists} "$INSTDIR\bin\${program}"
+      FileOpen $0 "$INSTDIR\bin\${program}" a
+      FileClose $0
+    ${EndIf}
+    ${IfNot} ${Errors}
+      ${ExitDo}
+    ${EndIf}
+    MessageBox MB_RETRYCANCEL|MB_ICONEXCLAMATION "Warplens is running. Close it, and then choose Retry." /SD IDCANCEL IDRETRY +2
+    Abort "Nothing was changed, because Warplens is running."
+  ${Loop}
+!macroend
+
+!macro AwaitAllClosed
+  !insertmacro AwaitClosed warplens-window.exe
+  !insertmacro AwaitClosed warplens.exe
+  !insertmacro AwaitClosed warplens-worker.exe
+!macroend
+
 Function .onInit
   ; Before this build, a program cannot ask for UTF-8.
   ${IfNot} ${AtLeastBuild} 18362
@@ -47,6 +69,7 @@ Function .onInit
 FunctionEnd
 
 Section
+  !insertmacro AwaitAllClosed
   ${If} ${FileExists} "${WINDOW}"
     ExecWait '"$INSTDIR\uninstall.exe" /S _?=$INSTDIR'
   ${EndIf}
@@ -56,7 +79,8 @@ Section
 
   SetOutPath "$DOCUMENTS"
   CreateShortcut "$SMPROGRAMS\Warplens.lnk" "${WINDOW}"
-  CreateShortcut "$SMPROGRAMS\Warplens Command Prompt.lnk" "$SYSDIR\cmd.exe" '/k set "PATH=$INSTDIR\bin;%PATH%"' "${WINDOW}"
+  ; cmd only sets the PATH. As a shell it would turn 2^10 into 210.
+  CreateShortcut "$SMPROGRAMS\Warplens PowerShell.lnk" "$SYSDIR\cmd.exe" '/c set "PATH=$INSTDIR\bin;%PATH%" && powershell -NoLogo' "${WINDOW}"
 
   WriteRegStr HKCU "Software\Classes\.warplens" "" "${FILE_TYPE}"
   WriteRegStr HKCU "Software\Classes\.lecture" "" "${FILE_TYPE}"
@@ -77,11 +101,12 @@ SectionEnd
 
 ; Only what was installed is removed. Drafts, exercises and settings stay.
 Section Uninstall
+  !insertmacro AwaitAllClosed
   !include "${REMOVALS}"
   Delete "$INSTDIR\uninstall.exe"
   RMDir "$INSTDIR"
   Delete "$SMPROGRAMS\Warplens.lnk"
-  Delete "$SMPROGRAMS\Warplens Command Prompt.lnk"
+  Delete "$SMPROGRAMS\Warplens PowerShell.lnk"
   !insertmacro ForgetExtension .warplens
   !insertmacro ForgetExtension .lecture
   DeleteRegKey HKCU "Software\Classes\${FILE_TYPE}"

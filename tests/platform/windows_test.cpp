@@ -4,6 +4,8 @@
 #include <io.h>
 #include <share.h>
 
+#include <condition_variable>
+#include <future>
 #include <thread>
 
 #include "platform/files.h"
@@ -22,6 +24,17 @@ TEST(Windows, EveryWordReachesAChildAsItWas) {
   for (const std::string word :
        {"two words", R"(say "hi")", R"(a\"b)", R"(folder with\)", R"(a\\b)", "ядро 核"})
     EXPECT_THAT(cli({"lecture", word}).errors, HasSubstr('"' + word + '"'));
+}
+
+TEST(Windows, AWildcardThatIsTypedNamesEachFile) {
+  const Folder folder;
+  folder.write("first.cu", "");
+  folder.write("второй.cu", "");
+  const std::string program = (executable_folder() / "warplens.exe").string();
+  const Path script = folder.write(
+      "mark.bat", fmt::format("@cd /d \"%~dp0\"\r\n@\"{}\" mark double_values *.cu\r\n", program));
+  EXPECT_THAT(run_command({"cmd", "/c", script}).output,
+              testing::AllOf(HasSubstr("first.cu"), HasSubstr("второй.cu")));
 }
 
 TEST(Windows, AChildGetsAReplacedVariableAndGivesItsStatus) {
@@ -57,6 +70,26 @@ TEST(Windows, AChildTakesItsDescendantsWithIt) {
   ASSERT_FALSE(is_free());
   process.reset();
   EXPECT_TRUE(happens_soon(is_free));
+}
+
+TEST(Windows, AWaitingThreadThatIsToldToStopAlwaysEnds) {
+  std::packaged_task<void()> start_and_stop([] {
+    for (int round = 0; round < 1000; ++round) {
+      std::atomic<bool> waits = false;
+      const std::jthread waiter([&](const std::stop_token& stop) {
+        std::mutex mutex;
+        std::unique_lock lock(mutex);
+        std::condition_variable_any().wait(lock, stop, [&] {
+          waits = true;
+          return false;
+        });
+      });
+      while (!waits) std::this_thread::yield();
+    }
+  });
+  const std::future<void> ended = start_and_stop.get_future();
+  std::thread(std::move(start_and_stop)).detach();
+  EXPECT_EQ(ended.wait_for(std::chrono::minutes(1)), std::future_status::ready);
 }
 
 TEST(Windows, SparsePagesMayBeFarMoreThanTheMachineHas) {

@@ -10,7 +10,7 @@ namespace {
 
 // Backslashes are doubled only where a quote follows them.
 std::string in_quotes(const std::string& word) {
-  if (!word.empty() && word.find_first_of(" \t\n\"") == std::string::npos) return word;
+  if (!word.empty() && word.find_first_of(" \t\n\"*?") == std::string::npos) return word;
   std::string text = "\"";
   size_t backslashes = 0;
   for (const char character : word) {

@@ -11,6 +11,10 @@
 #include "core/error.h"
 #include "platform/windows/win32.h"
 
+// No shell of Windows expands class\*.cu. This asks the C library to do so for each word that is not quoted.
+// NOLINTNEXTLINE(bugprone-reserved-identifier)
+int _dowildcard = 1;
+
 namespace warplens {
 namespace {
 
