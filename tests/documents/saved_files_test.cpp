@@ -51,6 +51,14 @@ TEST(Documents, HoldTheirOwnKernelAndDataButNoConnection) {
   EXPECT_THAT(values_of(*run(opened.kernel, opened.setup), "a"), testing::ElementsAre(2, 3, 4, 5));
 }
 
+// Its source has CRLF, a header named with a backslash, and a long of 32 bits.
+TEST(Documents, FromWindowsGiveTheSameResultOnEverySystem) {
+  const Experiment opened = open_document("tests/data/from_windows.warplens").experiment;
+  const ResultPtr result = run(opened.kernel, opened.setup);
+  EXPECT_EQ(values_of(*result, "out").at(31), -93);
+  EXPECT_EQ(result->observations->printed, "-9 then 7\n");
+}
+
 TEST(Documents, HoldDataWhosePathWasPastedWithItsQuotes) {
   const Folder folder;
   const std::string data = fmt::format(R"(@"{}")", folder.write("my data.csv", "1,2\n").string());
