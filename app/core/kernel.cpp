@@ -19,8 +19,11 @@ std::optional<Refusal> unless_one_dimensional(const Launch& launch) {
 }  // namespace
 
 KernelResources KernelCode::resources_for(int architecture) const {
-  const auto nearest = std::ranges::min_element(
-      resources, {}, [&](const KernelResources& each) { return std::abs(each.architecture - architecture); });
+  // A saved file may hold any int, so the difference needs more bits.
+  const auto distance = [&](const KernelResources& each) {
+    return std::abs(int64_t{each.architecture} - architecture);
+  };
+  const auto nearest = std::ranges::min_element(resources, {}, distance);
   return nearest == resources.end() ? KernelResources{} : *nearest;
 }
 
